@@ -1,0 +1,122 @@
+"""A problem: two operands, an operator and the exact result."""
+
+from dataclasses import dataclass, field, replace
+from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal, InvalidOperation
+from typing import Self
+
+OPERATORS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}
+MAX_OPERAND_DIGITS = 100
+QUOTIENT_DIGITS = 28
+
+# The thread's own decimal context would round to 28 digits, and a caller may have changed it.
+EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN)
+
+
+class Result(Decimal):
+    """A true result. It knows its operator, because the tolerance depends on it."""
+
+    operator: str
+
+
+def written(number: Decimal) -> str:
+    """The number with no exponent and no trailing zeros."""
+    return format(EXACT.normalize(number), "f") if number else "0"
+
+
+def significant_digits(number: Decimal) -> int:
+    return len(EXACT.normalize(number).as_tuple().digits)
+
+
+def shift(number: Decimal, places: int) -> Decimal:
+    """The number with its decimal point moved to the right, and no digit lost."""
+    return EXACT.scaleb(number, places)
+
+
+def as_operand(value: object) -> Decimal:
+    """The value as an operand, or a ValueError. A float is read as it prints."""
+    try:
+        number = Decimal(str(value))
+    except InvalidOperation:
+        raise ValueError(f"{value!r} is not a number") from None
+    if not number.is_finite():
+        raise ValueError(f"{value!r} is not a finite number")
+    if not number:
+        return Decimal(0)
+    if abs(number.adjusted()) < MAX_OPERAND_DIGITS:
+        text = written(number)
+        if len(text.lstrip("-").replace(".", "")) <= MAX_OPERAND_DIGITS:
+            return Decimal(text)
+    raise ValueError(f"an operand may have at most {MAX_OPERAND_DIGITS} digits when written out")
+
+
+def compute(
+    first: Decimal, operator: str, second: Decimal, *, quotient_digits: int = QUOTIENT_DIGITS
+) -> Decimal:
+    """The exact result. Only a quotient that does not terminate is rounded."""
+    if operator != "/":
+        return {"+": EXACT.add, "-": EXACT.subtract, "*": EXACT.multiply}[operator](first, second)
+    # Each digit of the divisor adds fewer than four digits to a quotient that terminates.
+    longest = significant_digits(first) + 4 * significant_digits(second)
+    quotient = Context(prec=longest).divide(first, second)
+    if EXACT.multiply(quotient, second) == first:
+        return quotient
+    return Context(prec=quotient_digits).divide(first, second)
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """`Problem(221, "*", 645)`. Operands may be given as any number or as text.
+
+    Two problems are equal when they ask the same, wherever they were drawn.
+    """
+
+    first: Decimal
+    operator: str
+    second: Decimal
+    distribution: str = field(default="custom", compare=False, repr=False, kw_only=True)
+    index: int = field(default=0, compare=False, repr=False, kw_only=True)
+
+    def __post_init__(self) -> None:
+        if self.operator not in OPERATORS:
+            raise ValueError(f"operator={self.operator!r} must be one of + - * /")
+        object.__setattr__(self, "first", as_operand(self.first))
+        object.__setattr__(self, "second", as_operand(self.second))
+        if self.operator == "/" and not self.second:
+            raise ValueError("division by zero")
+
+    def __str__(self) -> str:
+        second = f"({self.second:f})" if self.second < 0 else f"{self.second:f}"
+        return f"{self.first:f} {self.operator} {second}"
+
+    @classmethod
+    def from_str(cls, text: str, *, distribution: str = "custom", index: int = 0) -> Self:
+        """The inverse of `str(problem)`."""
+        first, operator, second = text.split(" ")
+        operands = as_operand(first), as_operand(second.strip("()"))
+        return cls(operands[0], operator, operands[1], distribution=distribution, index=index)
+
+    @property
+    def result(self) -> Result:
+        result = Result(written(compute(self.first, self.operator, self.second)))
+        result.operator = self.operator
+        return result
+
+    def swapped(self) -> Self:
+        """The same operands in the other order."""
+        return replace(self, first=self.second, second=self.first)
+
+    def shifted(self, places: int) -> Self:
+        """The same digits, with the first operand's decimal point moved to the right."""
+        return replace(self, first=shift(self.first, places))
+
+
+def complexity(problem: Problem) -> tuple[object, ...]:
+    """A sort key: fewer significant digits, then exponents nearer zero, then positive signs."""
+    operands = problem.first, problem.second
+    return (
+        sum(significant_digits(operand) for operand in operands),
+        sum(abs(operand.adjusted()) for operand in operands),
+        sum(operand < 0 for operand in operands),
+        list(OPERATORS).index(problem.operator),
+        [EXACT.normalize(operand).as_tuple().digits for operand in operands],
+    )
