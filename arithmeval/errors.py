@@ -1,0 +1,29 @@
+"""What can go wrong that is not the model's fault. Each message says what to do next."""
+
+
+class BadInput(Exception):
+    """An option or a file cannot be used. Exit status 4."""
+
+
+class Unmeasured(Exception):
+    """A trial gave no verdict on the model."""
+
+
+class TrialError(Unmeasured):
+    """The server or the cassette failed for one trial. The run goes on."""
+
+
+class NotRecorded(TrialError):
+    """Replay needs a cassette that was never made."""
+
+
+class ToolsUnsupported(Unmeasured):
+    """The server takes no tools for this model. The plain arm goes on."""
+
+
+class Stop(Unmeasured):
+    """No further request can succeed, or may be sent. Exit status 2."""
+
+
+class OutOfRequests(Stop):
+    """The run's cap on requests is reached."""
