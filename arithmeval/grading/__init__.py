@@ -1,0 +1,1 @@
+"""Pure functions: text to number, number to verdict, trial to cause."""

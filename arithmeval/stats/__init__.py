@@ -1,0 +1,1 @@
+"""Pure functions: intervals, paired tests and the regression gate."""
