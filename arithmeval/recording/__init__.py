@@ -1,0 +1,1 @@
+"""A recording on disk: its cassettes, its settings, its baseline and its searches."""

@@ -1,0 +1,28 @@
+"""File names that are valid, and distinct, on Linux, macOS and Windows."""
+
+import re
+from hashlib import sha256
+
+from generators.problem import OPERATORS, Problem
+
+_LONGEST = 80
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+def is_portable(name: str) -> bool:
+    plain = re.fullmatch(r"[A-Za-z0-9_]([A-Za-z0-9._-]*[A-Za-z0-9_-])?", name)
+    return bool(plain) and len(name) <= 2 * _LONGEST and not _WINDOWS_DEVICE.fullmatch(name)
+
+
+def safe_name(text: str) -> str:
+    """The text itself if it is safe. Otherwise a hash keeps `a/b`, `a:b` and `A-b` apart."""
+    if is_portable(text) and text == text.lower() and len(text) <= _LONGEST:
+        return text
+    slug = re.sub(r"[^a-z0-9._]+|\.\.+", "-", text.lower())[:_LONGEST].strip("-.") or "model"
+    digest = sha256(text.encode("utf-8", "backslashreplace")).hexdigest()[:8]
+    return f"{slug if is_portable(slug) else slug.replace('.', '-')}-{digest}"
+
+
+def cassette_name(problem: Problem) -> str:
+    stem = f"{OPERATORS[problem.operator]}_{problem.first:f}_{problem.second:f}"
+    return f"{safe_name(stem)}.json"
