@@ -1,0 +1,68 @@
+"""The pytest plugin's entry point. PYTEST_DONT_REWRITE
+
+pytest loads this in every project where arithmeval is installed. So it only adds options,
+and the rest is imported once an option or an ini key asks for it.
+"""
+
+from pathlib import Path
+
+import pytest
+
+from arithmeval.options import OPTIONS
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("arithmeval", "measuring a language model's arithmetic")
+    for option in OPTIONS:
+        if option.metavar is None:
+            group.addoption(option.flag, action="store_const", const="true", help=option.help)
+        else:
+            action = "append" if option.repeatable else "store"
+            group.addoption(option.flag, action=action, metavar=option.metavar, help=option.help)
+        parser.addini(
+            option.key,
+            f"default for {option.flag}",
+            type="linelist" if option.repeatable else "string",
+            default=None,
+        )
+    group.addoption(
+        "--arith-accept",
+        action="store_true",
+        help="write this run's outcomes to the baseline, and pass",
+    )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> int | None:
+    """Start again if pytest took an option's value for a test path.
+
+    It looks for its ini file before it knows a plugin's options. So `--arith-cassettes DIR`,
+    with an existing folder elsewhere, makes it miss `pytest.ini`. `--arith-cassettes=DIR` does not.
+    """
+    given = [str(word) for word in config.invocation_params.args]
+    flags = {option.flag for option in OPTIONS if option.metavar}
+    joined: list[str] = []
+    for word in given:
+        if joined and joined[-1] in flags and _lies_elsewhere(word, config.invocation_params.dir):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    if joined == given or hasattr(config, "workerinput"):
+        return None
+    return pytest.main(joined, plugins=list(config.invocation_params.plugins or ()))
+
+
+def _lies_elsewhere(word: str, here: Path) -> bool:
+    try:
+        return (here / word).exists() and not (here / word).resolve().is_relative_to(here)
+    except (OSError, ValueError):
+        return False
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    flags = {option.name: config.getoption(option.key) for option in OPTIONS}
+    ini = {option.name: config.getini(option.key) for option in OPTIONS}
+    if any(flags.values()) or any(ini.values()) or config.getoption("arith_accept"):
+        from arithmeval.plugin.wiring import activate
+
+        activate(config, flags, ini)

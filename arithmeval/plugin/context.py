@@ -1,0 +1,27 @@
+"""What a process that runs tests needs to know of the run."""
+
+from dataclasses import dataclass
+
+from arithmeval.run.expectations import Expectations
+from arithmeval.selection import Selection
+from arithmeval.settings import Settings
+from generators import Problem
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    problems: list[Problem]
+    selection: Selection
+    expectations: Expectations
+    search_budget: int
+    most_requests_for_a_trial: int
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Context":
+        return cls(
+            problems=settings.problems,
+            selection=settings.selection,
+            expectations=Expectations.of(settings),
+            search_budget=settings.search_budget,
+            most_requests_for_a_trial=settings.prompting.max_rounds + 1,
+        )

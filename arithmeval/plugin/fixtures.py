@@ -1,0 +1,82 @@
+"""The fixtures `model`, `tolerance` and `gate`."""
+
+from collections.abc import Callable
+
+import pytest
+
+from arithmeval.conversation.types import ARMS
+from arithmeval.errors import TrialError
+from arithmeval.grading.tolerance import Tolerance
+from arithmeval.grading.trial import Trial
+from arithmeval.problem_text import parse_problem
+from arithmeval.run.run import Run
+from arithmeval.stats.gate import Verdict
+from generators import Problem
+
+
+class Model:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._asked: list[Trial] = []
+        self._counts = False
+        self._before_asking: Callable[[Problem, str], None] | None = None
+
+    def ask(self, problem: Problem | str, *, arm: str) -> Trial:
+        """Put a problem to the model in the `plain` or the `tool` arm."""
+        if arm not in ARMS:
+            raise ValueError(f"arm={arm!r} must be 'plain' or 'tool'")
+        if isinstance(problem, str):
+            problem = parse_problem(problem)
+        if not isinstance(problem, Problem):
+            raise TypeError(f"problem={problem!r} must be a Problem, or text such as '2 + 3'")
+        if self._before_asking:
+            self._before_asking(problem, arm)
+        trial = self._run.ask(problem, arm, counts=self._counts)
+        self._asked.append(trial)
+        if not trial.measured:
+            raise TrialError(f"{problem} in the {arm} arm was not measured: {trial.error}")
+        return trial
+
+
+def watch(
+    model: Model, *, counts: bool, before_asking: Callable[[Problem, str], None] | None = None
+) -> list[Trial]:
+    """The list to which the model adds each trial from now on. Tests have no use for this."""
+    model._asked, model._counts, model._before_asking = [], counts, before_asking
+    return model._asked
+
+
+class Gate:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+
+    def judge(self) -> Verdict:
+        """Compare this run with its baseline and its floors."""
+        verdict = self._run.gate()
+        if verdict is None:
+            pytest.skip("the gate judges live runs")
+        return verdict
+
+
+MODEL = pytest.StashKey[Model]()
+TOLERANCE = pytest.StashKey[Tolerance]()
+GATE = pytest.StashKey[Gate]()
+
+
+# Session scope, because Hypothesis refuses function-scoped fixtures.
+@pytest.fixture(scope="session")
+def model(pytestconfig: pytest.Config) -> Model:
+    """The model under test: `model.ask(problem, arm="tool")`."""
+    return pytestconfig.stash[MODEL]
+
+
+@pytest.fixture(scope="session")
+def tolerance(pytestconfig: pytest.Config) -> Tolerance:
+    """The run's tolerance: `answer == tolerance.around(problem.result)`."""
+    return pytestconfig.stash[TOLERANCE]
+
+
+@pytest.fixture(scope="session")
+def gate(pytestconfig: pytest.Config) -> Gate:
+    """The regression gate: `gate.judge().passed`."""
+    return pytestconfig.stash[GATE]

@@ -1,0 +1,214 @@
+"""Steers a `@given` test that asks the model: a budget, a log of its examples, and replay.
+
+Hypothesis's draws change with the test's source, its own version and unrelated constants.
+So it draws only while the model is being asked. Replay runs the logged examples instead.
+"""
+
+import functools
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import hypothesis
+import pytest
+from hypothesis import HealthCheck, Phase
+from hypothesis.errors import UnsatisfiedAssumption
+from hypothesis.strategies import DataObject
+
+from arithmeval.errors import BadInput, NotRecorded, TrialError, Unmeasured
+from arithmeval.plugin.collection import search_name
+from arithmeval.plugin.context import Context
+from arithmeval.plugin.fixtures import Model, watch
+from arithmeval.recording.searches import Example, SearchLog, decode, encode
+from arithmeval.results import Search
+from arithmeval.run.run import Run
+from generators import Problem
+
+_MISS = (AssertionError, pytest.fail.Exception)
+
+
+class _Halt(BaseException):
+    """Leaves Hypothesis at once. It would shrink an ordinary exception, and pay for that."""
+
+    def __init__(self, cause: BaseException | None = None) -> None:
+        self.cause = cause
+
+
+class _Data:
+    """Stands in for `st.data()`, and logs each value drawn."""
+
+    def __init__(self, example: Example, draw: Callable[..., Any]) -> None:
+        self._example = example
+        self._draw = draw
+
+    def draw(self, strategy: Any, label: Any = None) -> Any:
+        value = self._draw(strategy, label)
+        self._example.draws.append(encode(value))
+        return value
+
+
+class SearchDriver:
+    def __init__(self, item: pytest.Function, context: Context, run: Run, model: Model) -> None:
+        self._item = item
+        self._test: Any = item.function
+        self._body = self._test.hypothesis.inner_test
+        self._context = context
+        self._run = run
+        self._model = model
+        signature = inspect.signature(self._body)
+        self._bind = signature.bind
+        self._drawn = signature.parameters.keys() - inspect.signature(self._test).parameters.keys()
+        chosen = context.selection
+        drawn_with = {
+            "seed": chosen.seed,
+            "digits": chosen.digits,
+            "sigma": chosen.sigma,
+            "budget": context.search_budget,
+            "arguments": sorted(self._drawn),
+        }
+        self._log = SearchLog(name=search_name(item), drawn_with=drawn_with)
+        self._recorded = run.recorded_search(self._log.name, drawn_with)
+        self._spent: dict[tuple[Problem, str], int] = {}
+        self._seen: set[str] = set()
+        self._halted_by: BaseException | None = None
+
+    @contextmanager
+    def steering(self) -> Iterator[None]:
+        """Inside this, calling the test runs the search."""
+        test, before = self._test, dict(vars(self._test))
+        each = self._replay_all if self._recorded else self._try_drawn
+
+        @functools.wraps(self._body)
+        def body(*args: Any, **kwargs: Any) -> None:
+            each(dict(self._bind(*args, **kwargs).arguments))
+
+        test.hypothesis.inner_test = body
+        seed = self._item.config.getoption("hypothesis_seed", None)
+        hypothesis.seed(f"{seed or self._context.selection.seed}/{self._log.name}")(test)
+        # `settings` cannot be applied twice, so this goes where Hypothesis's own plugin goes.
+        test._hypothesis_internal_use_settings = self._settings(
+            test._hypothesis_internal_use_settings
+        )
+        try:
+            yield
+        except _Halt as halt:
+            self._halted_by = halt.cause
+        except _MISS:
+            if not any(example.failed for example in self._log.examples):
+                raise
+        finally:
+            test.hypothesis.inner_test = self._body
+            vars(test).update(before)
+            watch(self._model, counts=False)
+
+    def _settings(self, own: hypothesis.settings) -> hypothesis.settings:
+        # A quarter of the budget in examples leaves half for shrinking, even in the tool arm.
+        examples = min(own.max_examples, self._context.search_budget // 4)
+        searching = [Phase.explicit, Phase.generate, Phase.shrink]
+        return hypothesis.settings(
+            own,
+            max_examples=1 if self._recorded else examples,
+            phases=[Phase.generate] if self._recorded else searching,
+            database=None,
+            deadline=None,
+            derandomize=False,
+            print_blob=False,
+            report_multiple_bugs=False,
+            suppress_health_check=list(HealthCheck),
+        )
+
+    def _try_drawn(self, arguments: dict[str, Any]) -> None:
+        example = Example(arguments={})
+        for name in sorted(self._drawn):
+            value = arguments[name]
+            if isinstance(value, DataObject):
+                example.arguments[name] = "data()"
+                arguments[name] = _Data(example, value.draw)
+            else:
+                example.arguments[name] = encode(value)
+        self._try(example, arguments)
+
+    def _replay_all(self, arguments: dict[str, Any]) -> None:
+        """Runs inside one Hypothesis example, so that `assume` and `note` still work."""
+        assert self._recorded is not None
+        self._log.out_of_budget = self._recorded.out_of_budget
+        for recorded in self._recorded.examples:
+            if recorded.arguments.keys() != self._drawn:
+                raise _Halt(self._stale())
+            example = Example(arguments=recorded.arguments)
+            given = {
+                name: _Data(example, self._redraw(recorded))
+                if isinstance(arguments[name], DataObject)
+                else decode(value)
+                for name, value in recorded.arguments.items()
+            }
+            with suppress(*_MISS, UnsatisfiedAssumption):
+                self._try(example, arguments | given)
+        raise _Halt
+
+    def _redraw(self, recorded: Example) -> Callable[..., Any]:
+        values = list(reversed(recorded.draws))
+
+        def draw(*_: Any) -> Any:
+            if not values:
+                raise self._stale()
+            return decode(values.pop())
+
+        return draw
+
+    def _stale(self) -> TrialError:
+        return TrialError(
+            f"{self._log.name} no longer draws what was recorded. "
+            "Delete its file from the recording's searches folder, and record it again."
+        )
+
+    def _try(self, example: Example, arguments: dict[str, Any]) -> None:
+        asked = watch(self._model, counts=False, before_asking=lambda *key: afford(*key))
+
+        def settle() -> None:
+            self._spent |= {(t.problem, t.arm): t.conversation.requests for t in asked}
+
+        def afford(problem: Problem, arm: str) -> None:
+            settle()
+            at_most = self._context.most_requests_for_a_trial if arm == "tool" else 1
+            over = sum(self._spent.values()) + at_most > self._context.search_budget
+            if over and (problem, arm) not in self._spent and not self._recorded:
+                self._log.out_of_budget = True
+                raise _Halt
+
+        whole = False
+        try:
+            self._body(**arguments)
+            whole = True
+        except UnsatisfiedAssumption:
+            whole = True
+            raise
+        except _MISS:
+            whole = example.failed = True
+            raise
+        except Exception as error:  # noqa: BLE001 - raised again once Hypothesis is left
+            raise _Halt(error) from None
+        finally:
+            settle()
+            example.asked = [(trial.problem, trial.arm) for trial in asked]
+            identity = repr((example.arguments, example.draws))
+            if whole and identity not in self._seen:
+                self._seen.add(identity)
+                self._log.examples.append(example)
+
+    def finish(self) -> Search:
+        """What was found, even if the search was cut short. Only a whole search is recorded."""
+        halted_by = self._halted_by
+        if halted_by is not None and not isinstance(halted_by, Unmeasured | BadInput):
+            raise halted_by
+        examples = self._log.examples
+        if halted_by is None and any(each.failed and not each.asked for each in examples):
+            pytest.fail("The test failed before it asked the model anything.", pytrace=False)
+        if halted_by is None and not any(example.asked for example in examples):
+            pytest.fail("The search measured nothing: no example asked the model.", pytrace=False)
+        if halted_by is not None:
+            if examples and not isinstance(halted_by, NotRecorded):
+                self._run.finish_search(self._log, keep=False, error=str(halted_by))
+            raise halted_by
+        return self._run.finish_search(self._log, keep=not self._recorded, error=None)

@@ -1,0 +1,87 @@
+"""A comparison of two runs, and the gate's verdict, in words."""
+
+from arithmeval.numerals import count, p_value, percent
+from arithmeval.report import scorecard, story
+from arithmeval.report.document import Block, Grid, Verbatim, quoted
+from arithmeval.stats.comparison import Comparison, Slice
+from arithmeval.stats.gate import Verdict
+
+_FLIPS_SHOWN = 10
+
+
+def describe_verdict(verdict: Verdict) -> list[Block]:
+    comparison = describe(verdict.comparison, ("baseline", "now")) if verdict.comparison else []
+    return [*verdict.objections, *comparison, *verdict.remarks]
+
+
+def describe(comparison: Comparison, names: tuple[str, str]) -> list[Block]:
+    blocks: list[Block] = []
+    if comparison.slices:
+        blocks += _findings(comparison)
+        blocks.append(_grid(comparison, names))
+        blocks += _flips(comparison, names)
+    before, after = comparison.served_before, comparison.served_after
+    if before and after and before != after:
+        blocks.append(
+            f"The server reports another model version: {', '.join(after)}, "
+            f"where {names[0]} has {', '.join(before)}."
+        )
+    for unpaired, name in zip((comparison.only_before, comparison.only_after), names, strict=True):
+        if unpaired:
+            blocks.append(f"Not compared: {count(unpaired, 'trial')} that only {name} has.")
+    return blocks + scorecard.errors(comparison.errors)
+
+
+def _findings(comparison: Comparison) -> list[str]:
+    if comparison.drops:
+        return [
+            f"Drop in the {each.arm} arm, {'overall' if each.label == 'all' else each.label}: "
+            f"{scorecard.change(each.table.change)}, adjusted {p_value(each.p_drop)}"
+            for each in comparison.drops
+        ]
+    lines = [f"No drop at a family-wise level of {100 * comparison.alpha:g}%."]
+    for arm, drop in comparison.detectable().items():
+        lines.append(
+            f"In the {arm} arm, a drop of about {100 * drop:.0f} points would be detected "
+            "four times in five."
+            if drop
+            else f"In the {arm} arm, too few problems were right for a drop to be detected."
+        )
+    return lines
+
+
+def _grid(comparison: Comparison, names: tuple[str, str]) -> Grid:
+    def finding(each: Slice) -> str:
+        if each.p_drop <= comparison.alpha:
+            return "drop"
+        return "rise" if each.p_rise <= comparison.alpha else ""
+
+    rows = [
+        [
+            f"{each.arm}, {each.label}",
+            str(each.table.total),
+            percent(each.table.before),
+            percent(each.table.after),
+            scorecard.change(each.table.change).replace(" points", ""),
+            f"{each.table.lost}/{each.table.gained}",
+            finding(each),
+        ]
+        for each in comparison.slices
+    ]
+    return Grid([["slice", "pairs", *names, "points [95%]", "lost/gained", "finding"], *rows])
+
+
+def _flips(comparison: Comparison, names: tuple[str, str]) -> list[Block]:
+    """The lost problems of the slices that dropped, the most telling slice first."""
+    drops = sorted(comparison.drops, key=lambda each: each.table.change.value)
+    lost = list({(new.problem, new.arm): (old, new) for s in drops for old, new in s.lost}.values())
+    if not lost:
+        return []
+    width = max(map(len, names))
+    lines = []
+    for old, new in lost[:_FLIPS_SHOWN]:
+        lines.append(f"{new.problem} in the {new.arm} arm ({story.explain(new)})")
+        lines.append(f"  {names[0]:<{width}}  {quoted(old.text, 120)}")
+        lines.append(f"  {names[1]:<{width}}  {quoted(new.text, 120)}")
+    some = f", the first {_FLIPS_SHOWN} of {len(lost)}" if len(lost) > _FLIPS_SHOWN else ""
+    return [f"Right before and missed now{some}:", Verbatim("\n".join(lines))]

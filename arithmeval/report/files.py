@@ -1,0 +1,1 @@
+def write_report(path, runs, verdict=None): raise NotImplementedError

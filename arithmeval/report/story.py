@@ -1,0 +1,98 @@
+"""One trial or one search, told whole."""
+
+from decimal import Context, Decimal
+
+from arithmeval.calculator import Call
+from arithmeval.grading.tolerance import Tolerance
+from arithmeval.grading.trial import Trial
+from arithmeval.numerals import count, numeral
+from arithmeval.report.document import quoted, visible
+from arithmeval.results import Search
+
+CAUSES = {
+    "rounded": "rounded: the leading digits are right, but too few",
+    "sign": "sign: the right digits with the wrong sign",
+    "magnitude": "magnitude: off by a power of ten",
+    "dropped_operand": "dropped operand: the answer is one of the operands",
+    "digits": "digits: the arithmetic is wrong",
+    "tool_not_called": "tool not called: the model worked it out unaided",
+    "bad_call": "bad call: no call had usable arguments",
+    "wrong_operator": "wrong operator",
+    "wrong_operand": "wrong operand: the call changed a number",
+    "swapped_operands": "swapped operands: the call reversed their order",
+    "result_rounded": "result rounded: the tool's output was cut short",
+    "result_ignored": "result ignored: the tool's output was right, the answer is not",
+    "empty": "empty: the reply has no text",
+    "refused": "refused: the model declined",
+    "truncated": "truncated: the reply reached the token limit",
+    "leaked_call": "leaked call: the call was written as text",
+    "too_many_calls": "too many calls: the model never stopped calling",
+    "no_number": "no number: the reply states none",
+}
+
+
+def tell(trial: Trial, tolerance: Tolerance) -> str:
+    rows = (f"  {label:<9} {text}" for label, text in events(trial, tolerance))
+    return "\n".join([visible(trial.conversation.question), *rows])
+
+
+def events(trial: Trial, tolerance: Tolerance) -> list[tuple[str, str]]:
+    if not trial.measured:
+        return [("error", visible(trial.error or "unknown"))]
+    rows = []
+    for step in trial.conversation.steps:
+        if step.said.strip():
+            rows.append(("said", quoted(step.said)))
+        rows += [("called", describe_call(call)) for call in step.calls]
+    rows.append(("replied", quoted(trial.text)))
+    return rows + verdict(trial, tolerance)
+
+
+def verdict(trial: Trial, tolerance: Tolerance) -> list[tuple[str, str]]:
+    problem = trial.problem
+    expected: Decimal = problem.result
+    if problem.operator == "/" and tolerance.relative is None:
+        expected = Context(prec=10).plus(expected)
+    got = "no answer" if trial.answer is None else numeral(trial.answer)
+    within = tolerance.describe(problem.operator)
+    judged = ("expected", f"{numeral(expected)} within {within}, got {quoted(got, 80)[1:-1]}")
+    return [judged, ("verdict", "correct") if trial.correct else ("cause", explain(trial))]
+
+
+def explain(trial: Trial) -> str:
+    words = CAUSES.get(trial.cause or "", visible(trial.cause or trial.outcome))
+    asked = [problem for call in trial.conversation.calls if (problem := call.problem)]
+    if trial.cause == "wrong_operator" and asked:
+        return f"{words}: asked for {trial.problem.operator}, called {asked[-1].operator}"
+    return words
+
+
+def describe_call(call: Call) -> str:
+    asked = call.problem
+    arguments = (
+        f'{asked.first:f}, {asked.second:f}, "{asked.operator}"' if asked else call.arguments
+    )
+    return quoted(f"{call.name}({arguments}) → {call.output}")[1:-1]
+
+
+def search_outcome(search: Search) -> str:
+    spent = f"{count(search.asked, 'problem')} asked"
+    if search.out_of_budget:
+        spent += ", budget spent"
+    if search.error:
+        spent += f", ended by an error: {search.error}"
+    if not search.smallest:
+        return f"no miss ({spent})"
+    return f"{_problems(search.smallest)}, from {_problems(search.first)} ({spent})"
+
+
+def tell_search(search: Search, tolerance: Tolerance) -> str:
+    parts = []
+    for title, trials in (("Smallest miss:", search.smallest), ("First miss:", search.first)):
+        if trials:
+            parts += [title, *(tell(trial, tolerance) for trial in trials)]
+    return "\n".join(parts)
+
+
+def _problems(trials: tuple[Trial, ...]) -> str:
+    return " against ".join(str(trial.problem) for trial in trials)

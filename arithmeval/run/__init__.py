@@ -1,0 +1,1 @@
+"""One run of the experiment, apart from pytest."""

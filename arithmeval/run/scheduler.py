@@ -1,0 +1,79 @@
+"""Threads that work ahead of the tests. No key is worked on twice."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable
+from typing import Generic, TypeVar
+
+Key = TypeVar("Key", bound=Hashable)
+Value = TypeVar("Value")
+
+
+class Scheduler(Generic[Key, Value]):
+    """With no threads, work is done by whoever asks for it.
+
+    `ThreadPoolExecutor` does not fit: it cannot put a key first, and it joins its threads
+    at exit, so Ctrl-C would wait for the slowest reply.
+    """
+
+    def __init__(self, work: Callable[[Key], Value], *, threads: int) -> None:
+        self._work = work
+        self._most_threads = threads
+        self._threads = 0
+        self._queue: deque[Key] = deque()
+        self._running: set[Key] = set()
+        self._done: dict[Key, Value | Exception] = {}
+        self._changed = threading.Condition()
+
+    def run_ahead(self, keys: Iterable[Key]) -> None:
+        if self._most_threads:
+            with self._changed:
+                self._queue.extend(keys)
+                self._start_threads()
+
+    def result(self, key: Key) -> Value:
+        with self._changed:
+            if key not in self._done and not self._most_threads:
+                self._done[key] = self._attempt(key)
+            elif key not in self._done and key not in self._running:
+                self._queue.appendleft(key)
+                self._start_threads()
+            self._changed.wait_for(lambda: key in self._done)
+            outcome = self._done[key]
+        if isinstance(outcome, Exception):
+            raise outcome.with_traceback(None)
+        return outcome
+
+    def finish_what_is_running(self) -> None:
+        with self._changed:
+            self._queue.clear()
+            self._changed.wait_for(lambda: not self._running)
+
+    def _start_threads(self) -> None:
+        while self._threads < min(self._most_threads, len(self._running) + len(self._queue)):
+            self._threads += 1
+            threading.Thread(target=self._serve, name="arithmeval", daemon=True).start()
+
+    def _serve(self) -> None:
+        while (key := self._take()) is not None:
+            outcome = self._attempt(key)
+            with self._changed:
+                self._done[key] = outcome
+                self._running.remove(key)
+                self._changed.notify_all()
+
+    def _take(self) -> Key | None:
+        with self._changed:
+            while self._queue:
+                key = self._queue.popleft()
+                if key not in self._done and key not in self._running:
+                    self._running.add(key)
+                    return key
+            self._threads -= 1
+            return None
+
+    def _attempt(self, key: Key) -> Value | Exception:
+        try:
+            return self._work(key)
+        except Exception as error:  # noqa: BLE001 - raised again for whoever asks
+            return error

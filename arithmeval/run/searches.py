@@ -1,0 +1,34 @@
+"""What a search found, from the examples that it tried."""
+
+from collections.abc import Callable
+
+from arithmeval.grading.trial import Trial
+from arithmeval.recording.searches import Example, SearchLog
+from arithmeval.results import Search
+from generators.problem import Problem, complexity
+
+
+def summarise(
+    log: SearchLog, trial: Callable[[Problem, str], Trial], error: str | None = None
+) -> Search:
+    asked = {key: trial(*key) for example in log.examples for key in example.asked}
+
+    def trials_of(example: Example) -> tuple[Trial, ...]:
+        trials = (asked[key] for key in dict.fromkeys(example.asked))
+        return tuple(sorted(trials, key=lambda each: each.correct))
+
+    failing = [trials_of(example) for example in log.examples if example.failed and example.asked]
+    return Search(
+        name=log.name,
+        arm=" and ".join(sorted({arm for _, arm in asked})),
+        asked=len({problem for problem, _ in asked}),
+        requests=sum(each.conversation.requests for each in asked.values()),
+        first=failing[0] if failing else (),
+        smallest=min(failing, key=_size, default=()),
+        out_of_budget=log.out_of_budget,
+        error=error,
+    )
+
+
+def _size(trials: tuple[Trial, ...]) -> list[tuple[object, ...]]:
+    return sorted(complexity(trial.problem) for trial in trials)
