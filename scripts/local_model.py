@@ -1,0 +1,157 @@
+"""Serve a SmolLM2 model behind Ollama on this machine, until Ctrl-C."""
+
+import argparse
+import json
+import os
+import shlex
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+MODELS = {
+    "1.7b": ("HuggingFaceTB/SmolLM2-1.7B-Instruct", "31b70e2e869a7173562077fd711b654946d38674"),
+    "135m": ("HuggingFaceTB/SmolLM2-135M-Instruct", "12fd25f77366fa6b3b4b768ec3050bf629380bac"),
+}
+FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
+QUANTISATION = "q8_0"
+# Decoding on a CPU waits on memory, so a batch of requests costs little more than one.
+PARALLEL = 8
+NO_OLLAMA = """Ollama is not on the PATH. Install it from https://ollama.com/download, or with
+  micromamba create -n ollama -c conda-forge 'ollama=*=cpu*' && micromamba activate ollama"""
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("size", nargs="?", choices=MODELS, default="1.7b")
+    parser.add_argument("--weights", type=Path, help="a folder of weights, in place of the hub's")
+    parser.add_argument("--port", type=int, default=11435, help="default: %(default)s")
+    parser.add_argument(
+        "--threads",
+        type=int,
+        default=1,
+        help="default: 1, because more are far slower on a CPU that has other work",
+    )
+    parser.add_argument(
+        "--store",
+        type=Path,
+        default=Path.home() / ".cache" / "arithmeval" / "ollama",
+        help="where built models and the server's log are kept",
+    )
+    return parser.parse_args()
+
+
+def find_weights(size: str, folder: Path | None) -> list[Path]:
+    if folder is not None:
+        if missing := [name for name in FILES if not (folder / name).is_file()]:
+            sys.exit(f"{folder} lacks {', '.join(missing)}")
+        return [folder / name for name in FILES]
+    try:
+        from huggingface_hub import hf_hub_download
+    except ImportError:
+        sys.exit("To fetch the weights, run: pip install -e '.[local]'. Or pass --weights FOLDER.")
+    repository, revision = MODELS[size]
+    return [Path(hf_hub_download(repository, name, revision=revision)) for name in FILES]
+
+
+def server_version(port: int) -> str | None:
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with suppress(OSError), direct.open(f"http://127.0.0.1:{port}/api/version", timeout=2) as reply:
+        return str(json.load(reply)["version"])
+    return None
+
+
+@contextmanager
+def ollama_server(port: int, store: Path) -> Iterator[subprocess.Popen[bytes]]:
+    with socket.socket() as probe:
+        if probe.connect_ex(("127.0.0.1", port)) == 0:
+            sys.exit(f"Port {port} is in use. Choose another with --port.")
+    store.mkdir(parents=True, exist_ok=True)
+    log = store / f"server-{port}.log"
+    os.environ.update(
+        OLLAMA_HOST=f"127.0.0.1:{port}",
+        OLLAMA_MODELS=str(store),
+        OLLAMA_NO_CLOUD="1",
+        OLLAMA_NUM_PARALLEL=str(PARALLEL),
+    )
+    with log.open("wb") as output:
+        server = subprocess.Popen(["ollama", "serve"], stdout=output, stderr=output)
+    try:
+        deadline = time.monotonic() + 60
+        while server_version(port) is None:
+            if server.poll() is not None or time.monotonic() > deadline:
+                sys.exit(f"Ollama did not start. Its log is {log}")
+            time.sleep(0.2)
+        yield server
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def build(name: str, weights: list[Path], threads: int, store: Path) -> None:
+    template = Path(__file__).with_name("smollm2.Modelfile").read_text(encoding="utf-8")
+    modelfile = f"FROM .\n{template}PARAMETER num_thread {threads}\n"
+    recipe = modelfile + "".join(f"# {path.resolve()} {path.stat().st_mtime}\n" for path in weights)
+    stamp = store / f"{name}.recipe"
+    if stamp.exists() and stamp.read_text(encoding="utf-8") == recipe:
+        return
+    print(f"Building {name}. This happens once, and can take three minutes.", flush=True)
+    with tempfile.TemporaryDirectory(dir=store) as folder:
+        for path in weights:
+            # Ollama refuses the symbolic links of which the hub's cache is made.
+            try:
+                os.link(path.resolve(), Path(folder, path.name))
+            except OSError:
+                shutil.copyfile(path, Path(folder, path.name))
+        Path(folder, "Modelfile").write_text(modelfile, encoding="utf-8")
+        command = ["ollama", "create", name, "-f", "Modelfile", "-q", QUANTISATION]
+        built = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    if built.returncode:
+        sys.exit(f"Ollama could not build {name}: {built.stderr[-300:]}")
+    stamp.write_text(recipe, encoding="utf-8")
+
+
+def measuring_command(name: str, arguments: argparse.Namespace) -> str:
+    source = "a local folder" if arguments.weights else "@".join(MODELS[arguments.size])
+    return shlex.join(
+        [
+            "pytest",
+            f"--arith-model={name}",
+            f"--arith-base-url=http://127.0.0.1:{arguments.port}/v1",
+            "--arith-mode=record",
+            "--arith-accept",
+            f"--arith-concurrency={PARALLEL}",
+            "--arith-timeout=900",
+            "--arith-param=temperature=0",
+            "--arith-param=max_output_tokens=256",
+            f"--arith-note=weights={source}",
+            f"--arith-note=quantisation={QUANTISATION}",
+            f"--arith-note=server=Ollama {server_version(arguments.port)}",
+        ]
+    )
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    if shutil.which("ollama") is None:
+        sys.exit(NO_OLLAMA)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    name = f"smollm2-{arguments.size}-instruct"
+    with suppress(KeyboardInterrupt):
+        weights = find_weights(arguments.size, arguments.weights)
+        with ollama_server(arguments.port, arguments.store) as server:
+            build(name, weights, arguments.threads, arguments.store)
+            print(f"Serving {name} until Ctrl-C. To measure it, in another terminal:")
+            print(f"  {measuring_command(name, arguments)}", flush=True)
+            sys.exit(f"Ollama stopped by itself, with status {server.wait()}.")
+
+
+if __name__ == "__main__":
+    main()
