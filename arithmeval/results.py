@@ -12,6 +12,7 @@ from arithmeval.grading.tolerance import Tolerance
 from arithmeval.grading.trial import MEASURED_OUTCOMES, Trial
 from arithmeval.numerals import numeral
 from generators import Problem
+from generators.distributions import DEFAULT_SIGMA, MAX_SIGMA
 
 Json = dict[str, Any]
 
@@ -30,6 +31,7 @@ class About:
     question: str = ""
     instruction: str = ""
     problems: str = ""
+    sigma: float = DEFAULT_SIGMA
     notes: Json = field(default_factory=dict)
     price: list[float] = field(default_factory=list)
     replay_command: str = ""
@@ -92,6 +94,8 @@ def read_results(path: Path) -> Results:
         about["price"] = [float(dollars) for dollars in about["price"]]
         if len(about["price"]) not in (0, 2):
             raise ValueError("a price is two numbers")
+        if not 0 < about["sigma"] <= MAX_SIGMA:
+            raise ValueError("sigma is out of range")
         tolerance = content.get("tolerance")
         return Results(
             about=About(**about),

@@ -3,7 +3,7 @@
 import os
 import shlex
 from copy import deepcopy
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +13,18 @@ from arithmeval.errors import BadInput
 from arithmeval.files import DamagedFile, shown
 from arithmeval.grading.tolerance import Tolerance
 from arithmeval.options import BY_NAME
-from arithmeval.problem_files import read_problems
+from arithmeval.inputs.files import read_problems
 from arithmeval.recording.baseline import Baseline
-from arithmeval.recording.folder import Recording
+from arithmeval.recording.folder import MANIFEST, Recording
 from arithmeval.recording.manifest import Manifest
 from arithmeval.recording.names import safe_name
 from arithmeval.selection import Selection
+from arithmeval.stats.gate import DEFAULT_ALPHA
 from arithmeval.values import Given
 from generators import Problem
 
 _DRAWING = ("seed", "cases", "digits", "sigma", "distributions")
+_AS_GIVEN = ("mode", "base_url", "concurrency", "timeout", "max_requests", "search_budget", "alpha", "results", "strict")
 _NOT_REPEATED = ("model", "mode", "name", "results", "report", "max_requests", "strict")
 
 
@@ -36,20 +38,20 @@ class Settings:
     selection: Selection
     problems: list[Problem]
     tolerance: Tolerance
-    notes: dict[str, str]
-    floors: dict[str, float]
-    price: tuple[float, float] | None
-    reports: list[Path]
     flags: dict[str, list[str]]
     """The command line's own options, from which messages build the next command."""
-    accept: bool
+    notes: dict[str, str] = field(default_factory=dict)
+    floors: dict[str, float] = field(default_factory=dict)
+    price: tuple[float, float] | None = None
+    reports: list[Path] = field(default_factory=list)
+    accept: bool = False
     mode: str = "replay"
     base_url: str | None = None
     concurrency: int = 8
     timeout: float = 300
     max_requests: int | None = None
     search_budget: int = 200
-    alpha: float = 0.01
+    alpha: float = DEFAULT_ALPHA
     results: Path | None = None
     strict: bool = False
 
@@ -112,6 +114,26 @@ def resolve(flags: Given, ini: Given, *, accept: bool = False) -> Settings:
     return settings
 
 
+def of_recording(folder: Path) -> Settings:
+    """The settings that replay a recording just as it was made, wherever it lies."""
+    recording = Recording(folder)
+    if (manifest := recording.read_manifest()) is None:
+        raise BadInput(f"{shown(folder)} is not a recording: it has no {MANIFEST}.")
+    baseline = recording.read_baseline()
+    usual_place = folder.parent == Path.cwd() / "cassettes"
+    return Settings(
+        root=folder.parent,
+        folder=folder,
+        manifest=manifest,
+        baseline=baseline,
+        prompting=manifest.prompting,
+        selection=manifest.selection,
+        problems=manifest.problems,
+        tolerance=(baseline or manifest).tolerance,
+        flags={} if usual_place else {"cassettes": [shown(folder.parent)]},
+    )
+
+
 def _folder(chosen: dict[str, Any], root: Path) -> Path:
     if "name" not in chosen and "model" not in chosen:
         raise BadInput("--arith-model: no model is named, here or as arith_model in pytest.ini")
@@ -131,8 +153,7 @@ def _baseline(recording: Recording, *, accept: bool) -> Baseline | None:
 
 
 def _plain_values(chosen: dict[str, Any]) -> dict[str, Any]:
-    optional = [field.name for field in fields(Settings) if hasattr(Settings, field.name)]
-    plain = {name: chosen[name] for name in optional if name in chosen}
+    plain = {name: chosen[name] for name in _AS_GIVEN if name in chosen}
     if chosen.get("mode", "replay") != "replay" and "base_url" not in plain:
         try:
             url = os.environ.get("OPENAI_BASE_URL")

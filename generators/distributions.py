@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from decimal import Context, Decimal
 from random import Random
 from statistics import NormalDist
+from typing import NamedTuple
 
 from .problem import as_operand
 
@@ -29,19 +30,34 @@ def _between(rng: Random, low: int, high: int) -> int:
     return low + int(rng.random() * (high - low + 1))
 
 
-def _scaled_coefficient(rng: Random, exponent: int) -> float:
-    return float(Decimal(2 * rng.random() - 1).scaleb(exponent, Context()))
+class Scaled(NamedTuple):
+    """A value in the two parts that it was drawn in."""
+
+    exponent: int
+    coefficient: float
+
+    @property
+    def value(self) -> float:
+        return float(Decimal(self.coefficient).scaleb(self.exponent, Context()))
+
+
+def linear_parts(rng: Random) -> Scaled:
+    return Scaled(_between(rng, -LINEAR_REACH, LINEAR_REACH), 2 * rng.random() - 1)
+
+
+def gaussian_parts(rng: Random, sigma: float) -> Scaled:
+    quantile = max(rng.random(), 2**-53)
+    return Scaled(round(NormalDist(0, sigma).inv_cdf(quantile)), 2 * rng.random() - 1)
 
 
 def linear(rng: Random) -> float:
     """A coefficient uniform in [-1, 1] times 10^e, with e a uniform integer from -5 to 5."""
-    return _scaled_coefficient(rng, _between(rng, -LINEAR_REACH, LINEAR_REACH))
+    return linear_parts(rng).value
 
 
 def gaussian(rng: Random, *, sigma: float = DEFAULT_SIGMA) -> float:
     """A coefficient uniform in [-1, 1] times 10^e, with e normal around 0 and rounded."""
-    quantile = max(rng.random(), 2**-53)
-    return _scaled_coefficient(rng, round(NormalDist(0, sigma).inv_cdf(quantile)))
+    return gaussian_parts(rng, sigma).value
 
 
 def integer(rng: Random, *, digits: int = DEFAULT_DIGITS) -> int:

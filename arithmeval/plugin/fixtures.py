@@ -8,7 +8,7 @@ from arithmeval.conversation.types import ARMS
 from arithmeval.errors import TrialError
 from arithmeval.grading.tolerance import Tolerance
 from arithmeval.grading.trial import Trial
-from arithmeval.problem_text import parse_problem
+from arithmeval.inputs.text import parse_problem
 from arithmeval.run.run import Run
 from arithmeval.stats.gate import Verdict
 from generators import Problem

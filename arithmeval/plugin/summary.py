@@ -62,7 +62,7 @@ class Summary:
         if not (results.measured or results.searches):
             return
         if self._settings.mode == "live":
-            from arithmeval.run.offline import promote
+            from arithmeval.run.promotion import promote
 
             promote(self._run.source.recording.folder, self._settings.folder)
         self._written.append(f"Baseline accepted in {shown(self._settings.folder)}")

@@ -1,6 +1,7 @@
 """Making a live run the committed recording."""
 
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 from arithmeval.errors import BadInput
@@ -8,8 +9,8 @@ from arithmeval.files import shown
 from arithmeval.recording.folder import MANIFEST, Recording
 
 
-def replace_recording(target: Path, run: Path) -> None:
-    """The old recording is only moved aside once the copy is whole, and removed last."""
+def replace_recording(target: Path, run: Path, complete: Callable[[Path], None]) -> None:
+    """`complete` may add to the copy. Only then is the old recording moved aside and removed."""
     if target.exists() and any(target.iterdir()) and not (target / MANIFEST).exists():
         raise BadInput(f"{shown(target)} is not a recording, so it is left as it is.")
     if run.resolve().is_relative_to(target.resolve()):
@@ -20,6 +21,7 @@ def replace_recording(target: Path, run: Path) -> None:
         shutil.rmtree(incoming, ignore_errors=True)
         try:
             shutil.copytree(run, incoming)
+            complete(incoming)
             if target.exists():
                 shutil.rmtree(outgoing, ignore_errors=True)
                 target.rename(outgoing)

@@ -1,9 +1,12 @@
 """A comparison of two runs, and the gate's verdict, in words."""
 
+from dataclasses import replace
+
 from arithmeval.numerals import count, p_value, percent
 from arithmeval.report import scorecard, story
 from arithmeval.report.document import Block, Grid, Verbatim, quoted
-from arithmeval.stats.comparison import Comparison, Slice
+from arithmeval.results import Results
+from arithmeval.stats.comparison import Comparison, Slice, compare
 from arithmeval.stats.gate import Verdict
 
 _FLIPS_SHOWN = 10
@@ -12,6 +15,25 @@ _FLIPS_SHOWN = 10
 def describe_verdict(verdict: Verdict) -> list[Block]:
     comparison = describe(verdict.comparison, ("baseline", "now")) if verdict.comparison else []
     return [*verdict.objections, *comparison, *verdict.remarks]
+
+
+def compare_runs(before: Results, after: Results, *, alpha: float) -> list[Block]:
+    """A ValueError says why two runs cannot be compared."""
+    if before.tolerance != after.tolerance:
+        raise ValueError(
+            f"The runs have different tolerances ({before.tolerance.describe()}, against "
+            f"{after.tolerance.describe()}). Replay one with the other's and --arith-results."
+        )
+    comparison = compare(before.trials, after.trials, alpha=alpha)
+    if not comparison.slices:
+        raise ValueError("There is nothing to compare: the runs share no measured trial.")
+    blocks: list[Block] = [f"A: {scorecard.headline(before)}", f"B: {scorecard.headline(after)}"]
+    for key in ("api", "params", "question", "instruction"):
+        if (old := getattr(before.about, key)) != (new := getattr(after.about, key)):
+            blocks.append(f"They differ in {key}: A has {old!r}, and B has {new!r}.")
+    if before.about.model != after.about.model:
+        comparison = replace(comparison, served_before=[], served_after=[])
+    return [*blocks, "", *describe(comparison, ("A", "B"))]
 
 
 def describe(comparison: Comparison, names: tuple[str, str]) -> list[Block]:

@@ -24,8 +24,8 @@ def change(estimate: Estimate) -> str:
     return f"{points(estimate.value)} points [{points(estimate.low)}, {points(estimate.high)}]"
 
 
-def when(about: About) -> str:
-    first, last = about.recorded[:10], about.last_recorded
+def when(recorded: str, last: str) -> str:
+    first = recorded[:10]
     return f"from {first} to {last}" if last > first else f"on {first}"
 
 
@@ -35,7 +35,7 @@ def headline(results: Results) -> str:
     if not about.recorded:
         return line
     verb = {"live": "asked live", "record": "recorded"}.get(about.mode, "replayed, recorded")
-    return f"{line}, {verb} {when(about)}"
+    return f"{line}, {verb} {when(about.recorded, about.last_recorded)}"
 
 
 def scorecard(results: Results) -> list[Block]:

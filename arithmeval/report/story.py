@@ -1,12 +1,13 @@
 """One trial or one search, told whole."""
 
+import sys
 from decimal import Context, Decimal
 
 from arithmeval.calculator import Call
 from arithmeval.grading.tolerance import Tolerance
 from arithmeval.grading.trial import Trial
 from arithmeval.numerals import count, numeral
-from arithmeval.report.document import quoted, visible
+from arithmeval.report.document import LONGEST_QUOTE, quoted, visible
 from arithmeval.results import Search
 
 CAUSES = {
@@ -31,20 +32,21 @@ CAUSES = {
 }
 
 
-def tell(trial: Trial, tolerance: Tolerance) -> str:
-    rows = (f"  {label:<9} {text}" for label, text in events(trial, tolerance))
+def tell(trial: Trial, tolerance: Tolerance, *, whole: bool = False) -> str:
+    rows = (f"  {label:<9} {text}" for label, text in events(trial, tolerance, whole=whole))
     return "\n".join([visible(trial.conversation.question), *rows])
 
 
-def events(trial: Trial, tolerance: Tolerance) -> list[tuple[str, str]]:
+def events(trial: Trial, tolerance: Tolerance, *, whole: bool = False) -> list[tuple[str, str]]:
     if not trial.measured:
         return [("error", visible(trial.error or "unknown"))]
     rows = []
+    longest = sys.maxsize if whole else LONGEST_QUOTE
     for step in trial.conversation.steps:
         if step.said.strip():
-            rows.append(("said", quoted(step.said)))
-        rows += [("called", describe_call(call)) for call in step.calls]
-    rows.append(("replied", quoted(trial.text)))
+            rows.append(("said", quoted(step.said, longest)))
+        rows += [("called", describe_call(call, longest)) for call in step.calls]
+    rows.append(("replied", quoted(trial.text, longest)))
     return rows + verdict(trial, tolerance)
 
 
@@ -67,12 +69,12 @@ def explain(trial: Trial) -> str:
     return words
 
 
-def describe_call(call: Call) -> str:
+def describe_call(call: Call, longest: int) -> str:
     asked = call.problem
     arguments = (
         f'{asked.first:f}, {asked.second:f}, "{asked.operator}"' if asked else call.arguments
     )
-    return quoted(f"{call.name}({arguments}) → {call.output}")[1:-1]
+    return quoted(f"{call.name}({arguments}) → {call.output}", longest)[1:-1]
 
 
 def search_outcome(search: Search) -> str:

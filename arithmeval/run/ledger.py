@@ -1,5 +1,8 @@
 """The trials and searches of a run so far, and the results that they add up to."""
 
+from collections.abc import Iterable
+
+from arithmeval.grading.tolerance import Tolerance
 from arithmeval.grading.trial import Trial
 from arithmeval.recording.baseline import Baseline, trial_key
 from arithmeval.recording.manifest import Manifest
@@ -8,6 +11,15 @@ from arithmeval.settings import Settings
 from generators.problem import OPERATORS, Problem
 
 _OPERATOR_ORDER = {operator: place for place, operator in enumerate(OPERATORS)}
+
+
+def outcomes(tolerance: Tolerance, trials: list[Trial], searches: Iterable[Search]) -> Baseline:
+    """An error is never an accepted outcome."""
+    return Baseline(
+        tolerance=tolerance,
+        trials={trial_key(t.problem, t.arm): t.outcome for t in trials if t.measured},
+        searches={search.name: search.smallest_miss for search in searches if not search.error},
+    )
 
 
 class Ledger:
@@ -37,11 +49,7 @@ class Ledger:
         return sorted(self._trials.copy().values(), key=order)
 
     def outcomes(self) -> Baseline:
-        return Baseline(
-            tolerance=self._settings.tolerance,
-            trials={trial_key(t.problem, t.arm): t.outcome for t in self.trials() if t.measured},
-            searches={s.name: s.smallest_miss for s in self.searches.values() if not s.error},
-        )
+        return outcomes(self._settings.tolerance, self.trials(), self.searches.values())
 
     def results(
         self, manifest: Manifest | None, *, replay_command: str, unsupported: str, incomplete: str
@@ -58,6 +66,7 @@ class Ledger:
             question=prompting.question,
             instruction=prompting.instruction,
             problems=settings.selection.describe(),
+            sigma=settings.selection.sigma,
             notes=manifest.notes if manifest else {},
             price=list(settings.price or ()),
             replay_command=replay_command,

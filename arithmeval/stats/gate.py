@@ -7,6 +7,7 @@ from arithmeval.numerals import count, percent
 from arithmeval.stats import summary
 from arithmeval.stats.comparison import Comparison
 
+DEFAULT_ALPHA = 0.01
 MAX_ERROR_SHARE = 0.02
 
 

@@ -36,7 +36,7 @@ def _tidy(text: str) -> str:
     if len(text) > _LONGEST_LINE:
         raise ValueError(f"it is too long: an operand may have at most {MAX_OPERAND_DIGITS} digits")
     # Compatibility folding would turn 10² into 102.
-    folded = "".join(
+    folded = text if text.isascii() else "".join(
         each if unicodedata.category(each) == "No" else unicodedata.normalize("NFKC", each)
         for each in text
     )
@@ -61,8 +61,21 @@ def readings(text: str) -> dict[str, Decimal]:
     return found
 
 
-def read_operand(text: str, marks: frozenset[str]) -> Decimal:
+def is_number(text: str) -> bool:
+    try:
+        return bool(readings(text))
+    except ValueError:
+        return False
+
+
+def is_sign(text: str) -> bool:
+    return len(text) <= _LONGEST_LINE and _tidy(text) in _SIGNS
+
+
+def read_operand(text: str | Decimal, marks: frozenset[str]) -> Decimal:
     """`marks` holds the decimal marks that the text's neighbours leave possible."""
+    if isinstance(text, Decimal):
+        return as_operand(text)
     found = readings(text)
     possible = {value for mark, value in found.items() if mark in marks} or set(found.values())
     if len(possible) == 1:
@@ -103,7 +116,7 @@ def split_problem(text: str) -> tuple[str, str, str]:
     return match["first"], match["sign"], match["second"] or ""
 
 
-def build_problem(parts: tuple[str, str, str], marks: frozenset[str], index: int = 0) -> Problem:
+def build_problem(parts: tuple[str | Decimal, str, str | Decimal], marks: frozenset[str], index: int = 0) -> Problem:
     first, sign, second = parts
     return Problem(read_operand(first, marks), read_sign(sign), read_operand(second, marks), index=index)
 

@@ -1,0 +1,5 @@
+import sys
+
+from arithmeval.cli import main
+
+sys.exit(main())

@@ -1,0 +1,96 @@
+"""The `arithmeval` command. Each subcommand imports its own work, so that all start quickly."""
+
+import argparse
+import re
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import NoReturn
+
+from arithmeval.errors import BadInput, Unmeasured
+from arithmeval.options import BY_NAME
+
+ASK_OPTIONS = (
+    "model name base_url api param question instruction rel_tol abs_tol cassettes timeout"
+).split()
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise BadInput(f"{message}. See `{self.prog} --help`.")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="arithmeval",
+        description="Measures whether a calculator tool cures a language model's arithmetic. "
+        "The measuring itself is done by `pytest`.",
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+
+    ask = command("ask", "put one problem to a model, and print the conversation")
+    ask.add_argument("problem", nargs="+", help='such as "221 * 645"')
+    ask.add_argument("--no-tool", action="store_true", help="ask in the plain arm")
+    _add_options(ask, ASK_OPTIONS)
+    mode_help = "replay, record or live (default: live if a model and a server are given)"
+    ask.add_argument("--mode", "--arith-mode", help=mode_help)
+
+    report = command("report", "write a report on results files or recordings")
+    report.add_argument("runs", nargs="+", type=Path, metavar="RUN")
+    report.add_argument(
+        "-o", "--output", type=Path, default="report.html", help=".html or .md (%(default)s)"
+    )
+
+    compare = command("compare", "pair two results files or recordings, problem by problem")
+    compare.add_argument("before", type=Path, metavar="A")
+    compare.add_argument("after", type=Path, metavar="B")
+    compare.add_argument("--markdown", action="store_true", help="print Markdown")
+    compare.add_argument("-o", "--output", type=Path, help="write Markdown to this file")
+    _add_options(compare, ["alpha"])
+
+    plot = command("plot", "draw the operands' distributions, or the accuracy of a run")
+    plot.add_argument("run", nargs="?", type=Path, metavar="RUN", help="a results file or recording")
+    plot.add_argument("-o", "--output", type=Path, help=".png or .svg (operands.png, accuracy.png)")
+    _add_options(plot, ["seed", "sigma"])
+
+    promote = command("promote", "make a live run the recording that it was compared with")
+    promote.add_argument("run", type=Path, metavar="RUN", help="a folder under runs/")
+    _add_options(promote, ["name", "cassettes"])
+
+    init = command("init", "write a ready suite into a folder, overwriting nothing")
+    init.add_argument("folder", type=Path, metavar="DIR")
+    return parser
+
+
+def _add_options(parser: argparse.ArgumentParser, names: Sequence[str]) -> None:
+    """Each takes pytest's spelling too, so that flags can be pasted from one to the other."""
+    for name in names:
+        option = BY_NAME[name]
+        short = option.flag.replace("arith-", "")
+        action = "append" if option.repeatable else "store"
+        parser.add_argument(short, action=action, metavar=option.metavar, help=option.help)
+        parser.add_argument(option.flag, action=action, dest=name, help=argparse.SUPPRESS)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    if words[:1] == ["ask"]:
+        # With a space before it, argparse does not take -5+3 for an option.
+        words = [f" {word}" if re.match(r"-[\d.(]", word) else word for word in words]
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(errors="backslashreplace")
+    try:
+        arguments = _parser().parse_args(words or ["--help"])
+        import_module(f"{__name__}.{arguments.command}").run(arguments)
+    except (BadInput, Unmeasured, OSError) as error:
+        from arithmeval.report.document import Verbatim, as_text
+
+        print(as_text([Verbatim(f"arithmeval: {error}")]), file=sys.stderr)
+        return 2 if isinstance(error, Unmeasured) else 4
+    except KeyboardInterrupt:
+        return 2
+    return 0

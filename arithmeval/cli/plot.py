@@ -1,0 +1,33 @@
+"""`arithmeval plot`."""
+
+import argparse
+from pathlib import Path
+
+from arithmeval import values
+from arithmeval.cli import suite
+from arithmeval.errors import BadInput
+from arithmeval.files import write_atomically
+from arithmeval.report.figures import accuracy, canvas, operands
+from generators.distributions import DEFAULT_SIGMA
+
+
+def run(arguments: argparse.Namespace) -> None:
+    given, output = arguments.run, arguments.output
+    if given and not output and given.suffix.lower() in canvas.SUFFIXES:
+        given, output = None, given
+    output = output or Path("accuracy.png" if given else "operands.png")
+    if output.suffix.lower() not in canvas.SUFFIXES:
+        raise BadInput(f"--output: {output} must end in .png or .svg")
+    if given:
+        from arithmeval.run.offline import load
+
+        results = load(given)
+        if not results.measured:
+            raise BadInput(f"{given} holds only searches, which have no accuracy.")
+        title, panels = results.about.model, accuracy.by_slice(results.measured)
+    else:
+        chosen = values.parse(suite.flags(arguments))
+        rows = operands.rows(seed=chosen.get("seed", 0), sigma=chosen.get("sigma", DEFAULT_SIGMA))
+        title, panels = "", [panel for row in rows for panel in row]
+    write_atomically(output, canvas.render(panels, output.suffix.lower()[1:], title=title))
+    print(f"Plot: {output}")

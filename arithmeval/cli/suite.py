@@ -1,0 +1,45 @@
+"""Finding a suite and its options, outside pytest."""
+
+import argparse
+from pathlib import Path
+
+from arithmeval.errors import BadInput
+from arithmeval.options import OPTIONS
+from arithmeval.values import Given
+
+# A wheel holds a copy, made by the build from the checkout's own files.
+_PACKAGE = Path(__file__).parents[1]
+SHIPPED = _PACKAGE / "_suite" if (_PACKAGE / "_suite").is_dir() else _PACKAGE.parent
+PARTS = ("tests/evals", "conftest.py", "pytest.ini", "cassettes", ".github/workflows/nightly.yml")
+
+
+def flags(arguments: argparse.Namespace) -> Given:
+    given = {option.name: getattr(arguments, option.name, None) for option in OPTIONS}
+    return Given(given, Path.cwd())
+
+
+def nearest_ini() -> Given | None:
+    """The options in the first `pytest.ini` from here upwards, if it has any of ours."""
+    here = Path.cwd()
+    found = (folder for folder in (here, *here.parents) if (folder / "pytest.ini").is_file())
+    folder = next(found, None)
+    ini = read_ini(folder) if folder else None
+    return ini if ini and ini.texts else None
+
+
+def read_ini(folder: Path) -> Given:
+    # This is the parser that pytest itself uses.
+    from iniconfig import IniConfig, ParseError
+
+    try:
+        section = IniConfig(folder / "pytest.ini").sections.get("pytest", {})
+    except (ParseError, UnicodeError) as error:
+        raise BadInput(f"pytest.ini cannot be read: {error}") from None
+    texts = {
+        option.name: [line.strip() for line in text.splitlines() if line.strip()]
+        if option.repeatable
+        else text
+        for option in OPTIONS
+        if (text := section.get(option.key)) is not None
+    }
+    return Given(texts, folder, is_ini=True)

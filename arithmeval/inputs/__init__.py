@@ -1,0 +1,1 @@
+"""The user's own problems, as people type and save them."""

@@ -1,1 +1,0 @@
-def read_problems(path): raise NotImplementedError
