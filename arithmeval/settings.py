@@ -12,8 +12,8 @@ from arithmeval.conversation.types import Json, Prompting
 from arithmeval.errors import BadInput
 from arithmeval.files import DamagedFile, shown
 from arithmeval.grading.tolerance import Tolerance
-from arithmeval.options import BY_NAME
 from arithmeval.inputs.files import read_problems
+from arithmeval.options import BY_NAME
 from arithmeval.recording.baseline import Baseline
 from arithmeval.recording.folder import MANIFEST, Recording
 from arithmeval.recording.manifest import Manifest
@@ -23,8 +23,19 @@ from arithmeval.stats.gate import DEFAULT_ALPHA
 from arithmeval.values import Given
 from generators import Problem
 
+DEFAULT_SEARCH_BUDGET = 200
 _DRAWING = ("seed", "cases", "digits", "sigma", "distributions")
-_AS_GIVEN = ("mode", "base_url", "concurrency", "timeout", "max_requests", "search_budget", "alpha", "results", "strict")
+_AS_GIVEN = (
+    "mode",
+    "base_url",
+    "concurrency",
+    "timeout",
+    "max_requests",
+    "search_budget",
+    "alpha",
+    "results",
+    "strict",
+)
 _NOT_REPEATED = ("model", "mode", "name", "results", "report", "max_requests", "strict")
 
 
@@ -50,10 +61,14 @@ class Settings:
     concurrency: int = 8
     timeout: float = 300
     max_requests: int | None = None
-    search_budget: int = 200
+    search_budget: int | None = None
     alpha: float = DEFAULT_ALPHA
     results: Path | None = None
     strict: bool = False
+
+    @property
+    def budget(self) -> int:
+        return self.search_budget or DEFAULT_SEARCH_BUDGET
 
     def command(
         self, *extra: str, name: str | None = None, leaving_out: tuple[str, ...] = ()

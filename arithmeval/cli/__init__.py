@@ -12,8 +12,9 @@ from arithmeval.errors import BadInput, Unmeasured
 from arithmeval.options import BY_NAME
 
 ASK_OPTIONS = (
-    "model name base_url api param question instruction rel_tol abs_tol cassettes timeout"
-).split()
+    *("model", "name", "base_url", "api", "param", "question", "instruction"),
+    *("rel_tol", "abs_tol", "cassettes", "timeout"),
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -53,7 +54,9 @@ def _parser() -> argparse.ArgumentParser:
     _add_options(compare, ["alpha"])
 
     plot = command("plot", "draw the operands' distributions, or the accuracy of a run")
-    plot.add_argument("run", nargs="?", type=Path, metavar="RUN", help="a results file or recording")
+    plot.add_argument(
+        "run", nargs="?", type=Path, metavar="RUN", help="a results file or recording"
+    )
     plot.add_argument("-o", "--output", type=Path, help=".png or .svg (operands.png, accuracy.png)")
     _add_options(plot, ["seed", "sigma"])
 

@@ -94,6 +94,7 @@ class Client:
         # The body goes out as built and comes back unparsed: the SDK's typed models are slow,
         # and real servers do not keep to them.
         create: Any
+        history: Json
         if endpoint == "responses":
             create, history = self._sdk.responses.with_streaming_response.create, {"input": []}
         else:

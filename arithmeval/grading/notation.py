@@ -10,7 +10,9 @@ _REASONING_TAG = r"(?:think|thinking|thought|reasoning|scratchpad)"
 _REASONING_ENDS = re.compile(
     rf"</{_REASONING_TAG}>|\[/THINK\]|<\|channel\|>final<\|message\|>", re.IGNORECASE
 )
-_REASONING_STARTS = re.compile(rf"<{_REASONING_TAG}>|\[THINK\]|<\|channel\|>analysis", re.IGNORECASE)
+_REASONING_STARTS = re.compile(
+    rf"<{_REASONING_TAG}>|\[THINK\]|<\|channel\|>analysis", re.IGNORECASE
+)
 
 _CALL = re.compile(
     r"""

@@ -25,7 +25,9 @@ def read_table(text: str) -> Table | None:
     """None if the text is not in columns."""
     samples = {mark: list(islice(_records(text, mark), _ROWS_SAMPLED)) for mark in _SEPARATORS}
     # Under the wrong separator, a header can still be found in one long cell.
-    for mark in sorted(samples, key=lambda mark: -max((len(c) for _, c in samples[mark]), default=0)):
+    for mark in sorted(
+        samples, key=lambda mark: -max((len(c) for _, c in samples[mark]), default=0)
+    ):
         for line, cells in samples[mark]:
             try:
                 columns = find_fields(cells)
@@ -72,8 +74,10 @@ def _is_header(
     cells: list[str], columns: list[int], sample: list[tuple[int, list[str]]], line: int
 ) -> bool:
     """A lone word such as "Problems" is only a title if columns follow it."""
-    return len(columns) > 1 or len(cells) > 1 or not any(
-        _holds_parts(later) for at, later in sample if at > line
+    return (
+        len(columns) > 1
+        or len(cells) > 1
+        or not any(_holds_parts(later) for at, later in sample if at > line)
     )
 
 
@@ -87,7 +91,10 @@ def _is_title(line: int, cells: list[str]) -> bool:
 
 
 def _under_header(
-    records: Iterator[tuple[int, list[str]]], header_line: int, header: list[str], columns: list[int]
+    records: Iterator[tuple[int, list[str]]],
+    header_line: int,
+    header: list[str],
+    columns: list[int],
 ) -> Iterator[Row]:
     for line, cells in records:
         if line < header_line and not _is_title(line, cells):

@@ -36,9 +36,13 @@ def _tidy(text: str) -> str:
     if len(text) > _LONGEST_LINE:
         raise ValueError(f"it is too long: an operand may have at most {MAX_OPERAND_DIGITS} digits")
     # Compatibility folding would turn 10² into 102.
-    folded = text if text.isascii() else "".join(
-        each if unicodedata.category(each) == "No" else unicodedata.normalize("NFKC", each)
-        for each in text
+    folded = (
+        text
+        if text.isascii()
+        else "".join(
+            each if unicodedata.category(each) == "No" else unicodedata.normalize("NFKC", each)
+            for each in text
+        )
     )
     # A spreadsheet puts an apostrophe before + and -, so that they do not start a formula.
     return " ".join(re.sub("[−–‐]", "-", folded).replace("’", "'").lower().split()).lstrip("'")
@@ -57,7 +61,9 @@ def readings(text: str) -> dict[str, Decimal]:
                 f"{sign}{whole or 0}.{match['fraction'] or 0}{match['exponent'] or ''}"
             )
     if not found:
-        raise ValueError(f"{text.strip()[:40]!r} is not a number" if tidy else "an operand is missing")
+        raise ValueError(
+            f"{text.strip()[:40]!r} is not a number" if tidy else "an operand is missing"
+        )
     return found
 
 
@@ -86,7 +92,7 @@ def read_operand(text: str | Decimal, marks: frozenset[str]) -> Decimal:
 
 def decimal_marks(operands: list[str], *, comma_is_likely: bool = False) -> frozenset[str]:
     """The marks that operands from one source leave possible, as far as they show."""
-    shown = set()
+    shown: set[str] = set()
     for text in operands:
         try:
             found = readings(text)
@@ -116,9 +122,13 @@ def split_problem(text: str) -> tuple[str, str, str]:
     return match["first"], match["sign"], match["second"] or ""
 
 
-def build_problem(parts: tuple[str | Decimal, str, str | Decimal], marks: frozenset[str], index: int = 0) -> Problem:
+def build_problem(
+    parts: tuple[str | Decimal, str, str | Decimal], marks: frozenset[str], index: int = 0
+) -> Problem:
     first, sign, second = parts
-    return Problem(read_operand(first, marks), read_sign(sign), read_operand(second, marks), index=index)
+    return Problem(
+        read_operand(first, marks), read_sign(sign), read_operand(second, marks), index=index
+    )
 
 
 def parse_problem(text: str) -> Problem:

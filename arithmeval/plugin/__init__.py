@@ -5,6 +5,7 @@ and the rest is imported once an option or an ini key asks for it.
 """
 
 from pathlib import Path
+from typing import Literal
 
 import pytest
 
@@ -19,12 +20,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         else:
             action = "append" if option.repeatable else "store"
             group.addoption(option.flag, action=action, metavar=option.metavar, help=option.help)
-        parser.addini(
-            option.key,
-            f"default for {option.flag}",
-            type="linelist" if option.repeatable else "string",
-            default=None,
-        )
+        kind: Literal["linelist", "string"] = "linelist" if option.repeatable else "string"
+        parser.addini(option.key, f"default for {option.flag}", kind, default=None)
     group.addoption(
         "--arith-accept",
         action="store_true",

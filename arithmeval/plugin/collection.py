@@ -46,7 +46,9 @@ class Collection:
             metafunc.parametrize("distribution", sources, ids=names)
 
     @pytest.hookimpl(trylast=True)
-    def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> None:
+    def pytest_collection_modifyitems(
+        self, config: pytest.Config, items: list[pytest.Item]
+    ) -> None:
         # Searches draw problems of their own, which a user who brought a file did not ask for.
         if self._context.selection.file and "search" not in config.getoption("markexpr"):
             config.hook.pytest_deselected(items=[item for item in items if is_search(item)])

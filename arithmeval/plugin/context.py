@@ -22,6 +22,6 @@ class Context:
             problems=settings.problems,
             selection=settings.selection,
             expectations=Expectations.of(settings),
-            search_budget=settings.search_budget,
+            search_budget=settings.budget,
             most_requests_for_a_trial=settings.prompting.max_rounds + 1,
         )

@@ -14,7 +14,6 @@ from vcr.errors import UnhandledHTTPRequestError
 from vcr.matchers import method
 from vcr.request import Request
 from vcr.serialize import deserialize, serialize
-from vcr.serializers import jsonserializer
 
 from arithmeval.conversation.types import Json, Response, Send
 from arithmeval.files import require_readable_format, write_atomically
@@ -34,11 +33,17 @@ def _request(url: str, body: Json) -> Request:
     return Request("POST", url, text, {"content-type": "application/json"})
 
 
-class _AlreadyRead:
-    """Gives vcrpy a serializer for JSON that has been parsed to check its version."""
+class _Serializer:
+    """vcrpy's JSON with one line for each interaction, which is a quarter smaller."""
+
+    @staticmethod
+    def serialize(fields: Json) -> str:
+        rows = (json.dumps(each, separators=(",", ":")) for each in fields["interactions"])
+        return f'{{"version":{fields["version"]},"interactions":[\n' + ",\n".join(rows) + "\n]}\n"
 
     @staticmethod
     def deserialize(fields: Any) -> Any:
+        """The file is already parsed, to check its version."""
         return fields
 
 
@@ -50,7 +55,7 @@ class TrialCassette:
     def load(self) -> None:
         fields = json.loads(self._path.read_bytes())
         require_readable_format(self._path, fields["version"])
-        requests, responses, *_ = deserialize(fields, _AlreadyRead)
+        requests, responses, *_ = deserialize(fields, _Serializer)
         self._cassette.data = list(zip(requests, responses, strict=True))
 
     def play(self, endpoint: str, body: Json) -> Response:
@@ -75,4 +80,4 @@ class TrialCassette:
 
     def save(self) -> None:
         held = {"requests": self._cassette.requests, "responses": self._cassette.responses}
-        write_atomically(self._path, serialize(held, jsonserializer))
+        write_atomically(self._path, serialize(held, _Serializer))

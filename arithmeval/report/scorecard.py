@@ -39,13 +39,17 @@ def headline(results: Results) -> str:
 
 
 def scorecard(results: Results) -> list[Block]:
+    return figures(results) + shortfalls(results)
+
+
+def figures(results: Results) -> list[Block]:
     blocks: list[Block] = [headline(results)]
     if results.measured:
         blocks.append(accuracy_grid(results.measured))
         blocks.append(f"Brackets are 95% intervals. Tolerance: {results.tolerance.describe()}.")
         blocks += _tool_lines(results.measured)
         blocks += _arm_lines(results)
-    return blocks + shortfalls(results)
+    return blocks
 
 
 def accuracy_grid(trials: list[Trial]) -> Grid:
@@ -121,12 +125,16 @@ def searches(results: Results) -> list[Block]:
     """Each search in a line, and the conversation of each arm's smallest miss."""
     if not results.searches:
         return []
-    rows = [[short_name(each), story.search_outcome(each)] for each in results.searches]
-    blocks: list[Block] = [Grid([["search", "smallest miss, from the first"], *rows])]
+    blocks: list[Block] = [search_grid(results.searches)]
     for arm, search in smallest_by_arm(results.searches).items():
         blocks.append(f"In the {arm} arm, from {short_name(search)}:")
         blocks.append(Verbatim(story.tell_search(search, results.tolerance)))
     return blocks
+
+
+def search_grid(found: list[Search]) -> Grid:
+    rows = [[short_name(each), story.search_outcome(each)] for each in found]
+    return Grid([["search", "smallest miss, from the first"], *rows])
 
 
 def short_name(search: Search) -> str:

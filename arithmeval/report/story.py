@@ -9,6 +9,7 @@ from arithmeval.grading.trial import Trial
 from arithmeval.numerals import count, numeral
 from arithmeval.report.document import LONGEST_QUOTE, quoted, visible
 from arithmeval.results import Search
+from generators import Problem
 
 CAUSES = {
     "rounded": "rounded: the leading digits are right, but too few",
@@ -50,11 +51,15 @@ def events(trial: Trial, tolerance: Tolerance, *, whole: bool = False) -> list[t
     return rows + verdict(trial, tolerance)
 
 
+def shown_result(problem: Problem, tolerance: Tolerance) -> Decimal:
+    """Under the default tolerance, ten digits of a quotient are more than enough."""
+    shortened = problem.operator == "/" and tolerance.relative is None
+    return Context(prec=10).plus(problem.result) if shortened else problem.result
+
+
 def verdict(trial: Trial, tolerance: Tolerance) -> list[tuple[str, str]]:
     problem = trial.problem
-    expected: Decimal = problem.result
-    if problem.operator == "/" and tolerance.relative is None:
-        expected = Context(prec=10).plus(expected)
+    expected = shown_result(problem, tolerance)
     got = "no answer" if trial.answer is None else numeral(trial.answer)
     within = tolerance.describe(problem.operator)
     judged = ("expected", f"{numeral(expected)} within {within}, got {quoted(got, 80)[1:-1]}")
@@ -88,11 +93,11 @@ def search_outcome(search: Search) -> str:
     return f"{_problems(search.smallest)}, from {_problems(search.first)} ({spent})"
 
 
-def tell_search(search: Search, tolerance: Tolerance) -> str:
+def tell_search(search: Search, tolerance: Tolerance, *, whole: bool = False) -> str:
     parts = []
     for title, trials in (("Smallest miss:", search.smallest), ("First miss:", search.first)):
         if trials:
-            parts += [title, *(tell(trial, tolerance) for trial in trials)]
+            parts += [title, *(tell(trial, tolerance, whole=whole) for trial in trials)]
     return "\n".join(parts)
 
 

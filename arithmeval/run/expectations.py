@@ -56,7 +56,14 @@ class Expectations:
     def _rule(self, *, missed: bool, now: str, accepted: str | None) -> Ruling:
         if missed and self.strict:
             return Ruling("fail")
-        if self.accept or self.gated or self.regraded or self.live and not missed or now == accepted:
+        if (
+            self.accept
+            or self.gated
+            or self.regraded
+            or (self.live
+            and not missed)
+            or now == accepted
+        ):
             return Ruling("xfail" if missed else "pass")
         if accepted is None:
             return Ruling("fail" if missed else "pass")

@@ -122,6 +122,9 @@ class Run:
             self.stopped = refusal
             raise
         if not replaying:
+            if log and self.settings.search_budget is None:
+                # A recording's own budget beats the default.
+                drawn_with = drawn_with | {"budget": log.drawn_with.get("budget")}
             return log if log and log.drawn_with == drawn_with else None
         if log is None:
             if self.source.tools_unsupported and "tool" in name.rpartition("[")[2]:
@@ -150,11 +153,13 @@ class Run:
             self.stopped = self.stopped or Stop(self._errors_message())
             raise self.stopped
         unsupported = self.source.tools_unsupported is not None
-        self.verdict = gate.judge(self.settings, self.ledger.trials(), tools_unsupported=unsupported)
+        self.verdict = gate.judge(
+            self.settings, self.ledger.trials(), tools_unsupported=unsupported
+        )
         return self.verdict
 
     def close(self, *, promptly: bool) -> None:
-        """End the run. Trials in flight are paid for, so they finish unless the user cannot wait."""
+        """Trials in flight are paid for, so they finish unless the user cannot wait."""
         try:
             if not promptly:
                 self._scheduler.finish_what_is_running()
@@ -212,7 +217,7 @@ class Run:
         if trials:
             parts.append(f"about {count(sum(USUAL_REQUESTS[arm] for _, arm in trials), 'request')}")
         if searches:
-            most = count(searches * self.settings.search_budget, "request")
+            most = count(searches * self.settings.budget, "request")
             parts.append(f"at most {most} for {count(searches, 'search', 'searches')}")
         return ", and ".join(parts)
 

@@ -9,6 +9,7 @@ from statistics import NormalDist
 from arithmeval.stats.intervals import Estimate, paired_difference
 
 POWER = 0.8
+SIGNIFICANT = 0.05
 
 
 @dataclass(frozen=True, kw_only=True)

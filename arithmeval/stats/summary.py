@@ -50,7 +50,9 @@ def by_operator(trials: Iterable[Trial]) -> dict[str, list[Trial]]:
 
 def by_digits(trials: Iterable[Trial]) -> dict[str, list[Trial]]:
     """The trials of the integer distributions, by the length of their operands."""
-    whole = (trial for trial in trials if trial.problem.distribution.rstrip("0123456789") == "integer")
+    whole = (
+        trial for trial in trials if trial.problem.distribution.rstrip("0123456789") == "integer"
+    )
     groups = grouped(whole, lambda trial: trial.problem.first.adjusted() + 1)
     return {f"{digits}-digit": groups[digits] for digits in sorted(groups)}
 
@@ -99,7 +101,9 @@ class Usage(NamedTuple):
 
 
 def usage(trials: list[Trial]) -> Usage:
-    counts = [(trial.conversation.input_tokens, trial.conversation.output_tokens) for trial in trials]
+    counts = [
+        (trial.conversation.input_tokens, trial.conversation.output_tokens) for trial in trials
+    ]
     known = [(read, made) for read, made in counts if read is not None and made is not None]
     return Usage(
         sum(read for read, _ in known), sum(made for _, made in known), len(counts) - len(known)
