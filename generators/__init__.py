@@ -13,4 +13,13 @@ from .problem import Problem, shift
 # that has no `__init__.py`.
 __path__ = extend_path(__path__, __name__)
 
-__all__ = ["Distribution", "Problem", "draw_problems", "gaussian", "integer", "linear", "register", "shift"]
+__all__ = [
+    "Distribution",
+    "Problem",
+    "draw_problems",
+    "gaussian",
+    "integer",
+    "linear",
+    "register",
+    "shift",
+]

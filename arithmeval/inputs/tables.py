@@ -24,20 +24,23 @@ class Table(NamedTuple):
 def read_table(text: str) -> Table | None:
     """None if the text is not in columns."""
     samples = {mark: list(islice(_records(text, mark), _ROWS_SAMPLED)) for mark in _SEPARATORS}
-    # Under the wrong separator, a header can still be found in one long cell.
-    for mark in sorted(
-        samples, key=lambda mark: -max((len(c) for _, c in samples[mark]), default=0)
-    ):
-        for line, cells in samples[mark]:
+    models = {
+        mark: cells
+        for mark, sample in samples.items()
+        for _, cells in sample[::-1]
+        if _holds_parts(cells)
+    }
+    for mark, sample in samples.items():
+        for line, cells in sample:
             try:
                 columns = find_fields(cells)
             except ValueError as error:
                 return Table(mark, [Row(line, fault=str(error))])
-            if columns and _is_header(cells, columns, samples[mark], line):
+            # A lone word such as "Problems" is only a title if columns follow it.
+            if columns and (len(cells) > 1 or not models):
                 return Table(mark, list(_under_header(_records(text, mark), line, cells, columns)))
-    for mark, sample in samples.items():
-        if model := next((cells for _, cells in sample if _holds_parts(cells)), None):
-            return Table(mark, list(_without_header(_records(text, mark), model)))
+    for mark, model in models.items():
+        return Table(mark, list(_without_header(_records(text, mark), model)))
     return None
 
 
@@ -68,17 +71,6 @@ def _is_remark(cells: list[str]) -> bool:
     lone_remark = len(cells) == 1 and cells[0].startswith(("#", "sep="))
     rule = all(re.fullmatch(":?---+:?", cell) for cell in cells if cell)
     return lone_remark or rule or cells[0].startswith("# ")
-
-
-def _is_header(
-    cells: list[str], columns: list[int], sample: list[tuple[int, list[str]]], line: int
-) -> bool:
-    """A lone word such as "Problems" is only a title if columns follow it."""
-    return (
-        len(columns) > 1
-        or len(cells) > 1
-        or not any(_holds_parts(later) for at, later in sample if at > line)
-    )
 
 
 def _holds_parts(cells: list[str]) -> bool:

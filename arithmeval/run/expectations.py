@@ -60,8 +60,7 @@ class Expectations:
             self.accept
             or self.gated
             or self.regraded
-            or (self.live
-            and not missed)
+            or (self.live and not missed)
             or now == accepted
         ):
             return Ruling("xfail" if missed else "pass")

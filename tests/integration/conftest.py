@@ -1,0 +1,42 @@
+import functools
+
+import pytest
+
+from tests.support import trials
+from tests.support.project import Project
+from tests.support.server import Server
+
+
+@pytest.fixture(autouse=True)
+def _no_real_server(monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+
+
+@pytest.fixture
+def server():
+    server = Server()
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def project(tmp_path, server):
+    return Project(tmp_path / "suite", server)
+
+
+@pytest.fixture(params=["responses", "chat"])
+def api(request):
+    return request.param
+
+
+@pytest.fixture
+def record(tmp_path, server, monkeypatch):
+    """Records one trial in this process."""
+    monkeypatch.setattr("arithmeval.conversation.client.FIRST_BACK_OFF", 0.001)
+    return functools.partial(trials.ask, tmp_path, mode="record", base_url=server.url)
+
+
+@pytest.fixture
+def replay(tmp_path):
+    return functools.partial(trials.ask, tmp_path)

@@ -1,0 +1,70 @@
+"""Only what is selected is paid for, once, within the run's limits."""
+
+import pytest
+
+from tests.support.server import wrong_when
+
+
+def test_collecting_is_free(project, server):
+    assert project.record("--collect-only").status == 0
+    assert not server.requests
+
+
+def test_only_selected_tests_are_asked(project, server):
+    project.record("-k", "divide and plain")
+    assert [(each.arm, each.problem.operator) for each in server.requests] == [("plain", "/")] * 4
+
+
+def test_the_first_failure_ends_the_spending(project, server):
+    server.script = wrong_when(lambda _: True)
+    project.record("-x", "--arith-concurrency=2")
+    assert len(server.requests) <= 2
+
+
+def test_last_failed(project, server):
+    server.script = wrong_when(lambda asked: asked.arm == "plain" and asked.problem.operator == "*")
+    project.record()
+    server.requests.clear()
+    project.live("--lf")
+    assert len(server.requests) == 4
+
+
+@pytest.mark.parametrize("workers", ["0", "2"])
+def test_the_cap_is_hard_and_a_capped_recording_resumes(project, server, workers):
+    capped = project.record("--arith-max-requests=20", "-n", workers)
+    assert (capped.status, len(server.requests)) == (2, 20)
+    assert "--arith-max-requests" in capped.summary
+    assert project.record().status == 0
+    assert len(server.requests) <= 49
+
+
+@pytest.mark.parametrize(
+    "dist", ["load", "loadscope", "loadfile", "loadgroup", "worksteal", "each"]
+)
+def test_workers_share_one_run(project, server, dist):
+    server.delay = 0.02
+    ran = project.record("-n", "2", "--dist", dist, "--arith-concurrency=3")
+    assert (ran.status, len(server.requests), server.repeats()) == (0, 48, 0)
+    assert server.peak <= 3
+    assert "scripted: 32 trials" in ran.summary
+
+
+def test_workers_give_the_results_of_a_serial_run(project, server):
+    server.script = wrong_when(lambda asked: asked.problem.first < 0)
+    project.record("--arith-accept", "-m", "", "--arith-search-budget=20")
+    serial = project.pytest("--arith-results=serial.json")
+    parallel = project.pytest("--arith-results=parallel.json", "-n", "2")
+    assert (serial.status, parallel.status) == (0, 0)
+    assert serial.summary.replace("serial", "parallel") == parallel.summary
+    assert project.json("serial.json") == project.json("parallel.json")
+
+
+def test_workers_need_no_shared_disk(project, server, tmp_path):
+    homes = [tmp_path / name for name in ("one", "two")]
+    workers = [f"--tx=popen//chdir={home}" for home in homes]
+    ran = project.record("--dist=load", *workers, "--rsyncdir=.", "--arith-results=r.json")
+    assert (ran.status, len(server.requests), len(project.cassettes())) == (0, 48, 32)
+    assert len(project.json("r.json")["trials"]) == 32
+    for home in homes:
+        assert list(home.rglob("test_accuracy.py"))
+        assert not list(home.rglob("*.json"))

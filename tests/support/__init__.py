@@ -1,0 +1,1 @@
+"""What the project's own tests share. Nothing here is a real model."""

@@ -1,0 +1,84 @@
+import json
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from arithmeval import extract_answer
+from generators import Distribution
+from generators.strategies import operands, problems
+
+LINES = (Path(__file__).parents[1] / "support/forms.jsonl").read_text(encoding="utf-8").splitlines()
+FORMS = [json.loads(line) for line in LINES]
+RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+
+
+def scientific(pattern, write_power=str):
+    return lambda n: pattern.format(f"{n:e}".partition("e")[0], write_power(str(n.adjusted())))
+
+
+WRITINGS = [
+    "{:f}".format,
+    "{:,f}".format,
+    "{:e}".format,
+    "{:E}".format,
+    lambda n: f"{n:f}".replace("-", "−"),
+    lambda n: f"{n:f}".replace("-", "negative "),
+    lambda n: f"{n:,f}".replace(",", "{,}"),
+    lambda n: f"{n:,f}".replace(",", "\u202f"),
+    scientific("{} × 10^{}"),
+    scientific(r"{} \times 10^{{{}}}"),
+    scientific("{} x 10{}", lambda power: power.translate(RAISED)),
+]
+SENTENCES = [
+    "{n}",
+    "**{n}**",
+    "{p} = {n}",
+    "{p} equals {n}.",
+    "The result of {p} is approximately {n} (to 7 significant digits).",
+    "What is {p}? It is {n}.",
+    "Answer: {n}\n\nCheck: 2 + 2 = 4",
+    r"So we get $\boxed{{{n}}}$, in 3 steps.",
+    "<think>{p} = 5</think>\n{n}",
+    '{{"answer": "{n}"}}',
+    "{p} = 12. Wait, that is wrong: it is {n}.",
+]
+
+
+@pytest.mark.parametrize("row", FORMS, ids=[row["form"] for row in FORMS])
+def test_forms(row):
+    assert extract_answer(row["reply"]) == (row["stated"] and Decimal(row["stated"]))
+
+
+@settings(max_examples=500)
+@given(
+    operands(Distribution("linear", 12)),
+    problems(),
+    st.sampled_from(WRITINGS),
+    st.sampled_from(SENTENCES),
+)
+def test_any_number_in_any_form_in_any_sentence_reads_back(number, problem, write, sentence):
+    assert extract_answer(sentence.format(n=write(number), p=problem)) == number
+
+
+@given(
+    problems(),
+    st.sampled_from(
+        ["{}", "What is {}?", "{} =", "I cannot work out {}.", "Let me compute {} for you."]
+    ),
+)
+def test_an_echoed_operand_is_no_answer(problem, sentence):
+    assert extract_answer(sentence.format(problem)) is None
+
+
+@given(st.text() | st.text("0123456789.,-+*/^e ()=\\{}\n"))
+def test_any_text_gives_a_finite_number_or_none(text):
+    answer = extract_answer(text)
+    assert answer is None or answer.is_finite()
+
+
+@pytest.mark.parametrize("text", ["7" * 100_000, "1e999999999"], ids=["digits", "exponent"])
+def test_a_vast_number_is_read_whole(text):
+    assert extract_answer(text) == Decimal(text)

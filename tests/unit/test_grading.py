@@ -1,0 +1,83 @@
+from decimal import Decimal
+
+import pytest
+
+from arithmeval.calculator import calculate
+from arithmeval.grading.tolerance import Tolerance
+from tests.support.server import call
+from tests.support.trials import trial
+
+
+@pytest.mark.parametrize(
+    ("problem", "text", "cause"),
+    [
+        ("2 / 3", "0.6666667", None),
+        ("2 / 3", "0.667", "rounded"),
+        ("1.111 * 1.111", "1.23432", "rounded"),
+        ("3 - 5", "2", "sign"),
+        ("12 * 0.5", "60", "magnitude"),
+        ("1000 + 0.001", "1000", "dropped_operand"),
+        ("221 * 645", "142245", "digits"),
+        ("5 - 5", "0", None),
+        ("5 - 5", "1e-30", "digits"),
+        ("2 + 2", "1e999999999", "digits"),
+        ("2 + 2", "7" * 5000, "digits"),
+        ("2 + 2", " ", "empty"),
+        ("2 + 2", "Ask a teacher.", "no_number"),
+        ("2 + 0", 'calculate(2, 0, "+")', "leaked_call"),
+    ],
+)
+def test_causes_without_the_tool(problem, text, cause):
+    graded = trial(problem, text)
+    assert (graded.cause, graded.correct) == (cause, cause is None)
+
+
+@pytest.mark.parametrize(
+    ("calls", "text", "cause"),
+    [
+        ([], "5", "tool_not_called"),
+        ([], "6.125", None),
+        (["{"], "5", "bad_call"),
+        ([call(8.125, "+", 2)], "10.125", "wrong_operator"),
+        ([call(8.12, "-", 2)], "6.12", "wrong_operand"),
+        ([call(2, "-", 8.125)], "-6.125", "swapped_operands"),
+        ([call(8.125, "-", 2)], "6.1", "result_rounded"),
+        ([call(8.125, "-", 2)], "9", "result_ignored"),
+        ([call(8.125, "+", -2)], "9", "result_ignored"),
+        (["{", call(8.125, "-", 2)], "9", "result_ignored"),
+    ],
+)
+def test_causes_with_the_tool(calls, text, cause):
+    assert trial("8.125 - 2", text, *calls, arm="tool").cause == cause
+
+
+@pytest.mark.parametrize(
+    ("text", "digits"), [("142545", 6), ("142500", 4), ("140000", 2), ("-142545", 0)]
+)
+def test_correct_digits(text, digits):
+    assert trial("221 * 645", text).correct_digits == digits
+
+
+def test_the_edges_of_a_tolerance():
+    around = Tolerance(relative=Decimal("0.01")).around(Decimal(-100))
+    assert [each == around for each in (-101, -99, -98.999, None)] == [True, True, False, False]
+    assert Decimal("0.5") == Tolerance(absolute=Decimal("0.5")).around(Decimal(0))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "output"),
+    [
+        (call(0.1, "+", 0.2), "0.3"),
+        (call('"3"', "+", '"1"'), "4"),
+        (call("12345678901234567", "*", "1e-20"), "0.00012345678901234567"),
+        (call(1, "/", 3), "0." + "3" * 20),
+    ],
+)
+def test_the_calculator(arguments, output):
+    assert calculate("calculate", arguments).output == output
+
+
+@pytest.mark.parametrize("first", ["true", "null", "NaN", '"NaN"', "1e999999999", "[1]", '"one"'])
+def test_the_calculators_errors_never_change_since_recordings_hold_them(first):
+    output = calculate("calculate", call(first, "+", 1)).output
+    assert output == "Error: first must be a number of ordinary size."

@@ -1,0 +1,78 @@
+import pytest
+
+from arithmeval.errors import BadInput
+from arithmeval.inputs import files
+from arithmeval.inputs.files import read_problems
+
+BOTH = ["1250.5 * (-2)", "8 / 0.25"]
+CLEAN = "first,operator,second\n1250.5,×,-2\n8,÷,0.25\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        path = tmp_path / "problems"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return [str(problem) for problem in read_problems(path)]
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")),
+        *(CLEAN.replace(",", separator) for separator in ("\t", "|", " , ", " ")),
+        *(CLEAN.replace("\n", ending) for ending in ("\r\n", "\r", ",,\n,,\n")),
+        "sep=;\nQ4, all;;\nFirst;Sign;Second\n1.250,5;x;-2\n8;/;0,25",
+        'Note,SECOND,Op,first\n"two\nlines",−2,times,"1,250.5"\n,.25,divide,8\n',
+        "1250.5,*,-2\n8,/,0.25",
+        "Problems\n1250.5,-2,*\n8,0.25,/",
+        "id,question\n1,What is 1250.5 * -2?\n2,8/0.25",
+        'problem\n"1,250.5 * -2"\n8 / 0.25',
+        "# mine\nWhat is 1,250.5 x (-2)?\n\n8 ÷ 2.5e-1 =",
+        "| first | operator | second |\n|---|---|---|\n| 1250.5 | * | -2 |\n| 8 | / | 0.25 |",
+        '{"first": 1250.500, "operator": "*", "second": -2}\n\n{"problem": "8 / 0.25"}',
+        '[\n {\n "A": "1250.5", "op": "*", "B": -2},\n {"a": 8, "op": "/", "b": 0.25}\n]',
+    ],
+)
+def test_files_as_people_save_them(read, content):
+    assert read(content) == BOTH
+
+
+@pytest.mark.parametrize(
+    ("content", "fault"),
+    [
+        ("1 + 1\n5 / 0\n2 ^ 8\n12 +", r"(?s)line 2: division.*line 3: '\^'.*line 4: .*missing"),
+        ("1,250 + 2", "line 1: '1,250' is ambiguous"),
+        ("first;operator;second\n1.250;+;2", "line 2: '1.250' is ambiguous"),
+        ("first,operator,second\n1,+,2,5", "line 2: it has 4 cells"),
+        ("1,+,2\nfirst,operator,second\n3,+,4", "line 1: it is above the header"),
+        ('first,operator,second,note\n1,+,2,"open\n3,+,4', "line 2: a quote is never closed"),
+        ("first,operator,second\n#N/A,+,2\n1,+,2", "line 2: '#N/A' is not a number"),
+        ("first,first,operator,second\n1,2,+,3", "line 1: two fields"),
+        ("1,2,+,3", "line 1: it has more than two numbers"),
+        ("later,how,earlier\n1,-,2", "line 1: these names are not known"),
+        ("1 + 2 + 3", "line 1"),
+        ("10² + 1", "line 1"),
+        ("9" * 101 + " + 1", "at most 100 digits"),
+        ('{"first": 1, "operator": "+", "second": true}\n{"first"', r"(?s)line 1: 'true'.*line 2"),
+        ('{"first": 1e999999999, "operator": "+", "second": 1}', "at most 100 digits"),
+        ("first,operator,second\n", "holds no problem"),
+        ("", "holds no problem"),
+        (b"PK\x03\x04", "Save it as CSV"),
+    ],
+)
+def test_a_bad_line_is_named_with_its_cause(read, content, fault):
+    with pytest.raises(BadInput, match=fault):
+        read(content)
+
+
+def test_a_repeated_row_is_kept(read):
+    assert read("1 + 1\n1 + 1") == ["1 + 1"] * 2
+
+
+def test_the_size_limit(read, monkeypatch):
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 10)
+    with pytest.raises(BadInput, match="over the limit"):
+        read(CLEAN)

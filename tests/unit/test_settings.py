@@ -1,0 +1,55 @@
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from arithmeval.errors import BadInput
+from arithmeval.options import BY_NAME
+from arithmeval.recording.names import is_portable, safe_name
+from arithmeval.run.source import Source
+from tests.support.trials import settings
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        *[("mode", "play"), ("api", "grpc"), ("cases", "0"), ("cases", "2.5"), ("seed", "x")],
+        *[("rel_tol", "-1"), ("rel_tol", "nan"), ("abs_tol", "inf"), ("timeout", "0")],
+        *[("concurrency", "0"), ("max_requests", "-1"), ("name", "../x"), ("sigma", "0")],
+        *[("base_url", "localhost:80"), ("param", "temperature"), ("param", "api_key=1")],
+        *[("question", "What?"), ("report", "r.pdf"), ("floor", "tool=95"), ("price", "1,2")],
+        *[("distributions", "nonesuch"), ("problems", "absent.csv"), ("results", ".")],
+    ],
+)
+def test_a_bad_option_is_named_in_one_line(tmp_path, name, text):
+    option = BY_NAME[name]
+    with pytest.raises(BadInput, match=rf"^{option.flag}: .*\Z"):
+        settings(tmp_path, model="m", **{name: [text] if option.repeatable else text})
+
+
+def test_precedence(tmp_path):
+    made = settings(tmp_path, model="m", mode="record", seed="1", cases="1", param=["top_p=1"])
+    source = Source(made)
+    source.recording.enter(source._manifest())
+    assert settings(tmp_path, model="m").selection.seed == 1
+    assert settings(tmp_path, {"seed": "2"}, model="m").selection.seed == 2
+    assert settings(tmp_path, {"seed": "2"}, model="m", seed="3").selection.seed == 3
+    assert settings(tmp_path, model="m").prompting.params == {"top_p": 1}
+    other = settings(tmp_path, {"model": "m", "name": "m"}, model="other")
+    assert (other.selection.seed, other.prompting.params) == (0, {})
+
+
+def test_parameters_are_typed_and_nested(tmp_path):
+    given = ["temperature=0", "reasoning.effort=low", "seed=1", "seed=null"]
+    params = settings(tmp_path, model="m", param=given).prompting.params
+    assert params == {"temperature": 0, "reasoning": {"effort": "low"}}
+
+
+@given(st.text(), st.text())
+@example("org/model:tag", "org-model-tag")
+@example("../x", "con")
+@example("Model", "model")
+@example("nul.txt", "x" * 300)
+def test_every_model_gets_a_safe_folder_of_its_own(one, other):
+    assert is_portable(safe_name(one))
+    assert is_portable(safe_name(other))
+    assert (safe_name(one).lower() == safe_name(other).lower()) == (one == other)
