@@ -12,6 +12,7 @@ from arithmeval.report import scorecard, story
 from arithmeval.report.document import visible
 from arithmeval.run.source import Source
 from arithmeval.settings import Settings, resolve
+from arithmeval.shipped import SUITE
 from arithmeval.values import Given
 from generators import Problem
 
@@ -35,7 +36,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _settings(arguments: argparse.Namespace) -> Settings:
     flags, own = suite.flags(arguments), suite.nearest_ini()
-    ini = own or suite.read_ini(suite.SHIPPED)
+    ini = own or suite.read_ini(SUITE)
     texts = {name: text for name, text in ini.texts.items() if name in ASK_OPTIONS}
     in_environment = os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_KEY")
     has_server = arguments.base_url or (arguments.model and ("base_url" in texts or in_environment))

@@ -4,14 +4,14 @@ import argparse
 import shlex
 from pathlib import Path
 
-from arithmeval.cli import suite
 from arithmeval.errors import BadInput
 from arithmeval.files import write_atomically
+from arithmeval.shipped import SUITE, suite_files
 
 
 def run(arguments: argparse.Namespace) -> None:
     folder: Path = arguments.folder
-    files = {folder / path.relative_to(suite.SHIPPED): path.read_bytes() for path in _shipped()}
+    files = {folder / path.relative_to(SUITE): path.read_bytes() for path in suite_files(SUITE)}
     present = {path for path in files if path.exists() or path.is_symlink()}
     if clashes := sorted(p for p in present if not p.is_file() or p.read_bytes() != files[p]):
         more = f" and {len(clashes) - 3} more" * (len(clashes) > 3)
@@ -24,9 +24,3 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"The suite is in {folder}. To replay the shipped recording:")
     print(f"  cd {shlex.quote(str(folder))} && pytest")
     print("The top of .github/workflows/nightly.yml says how to turn on the nightly check.")
-
-
-def _shipped() -> list[Path]:
-    parts = [suite.SHIPPED / part for part in suite.PARTS]
-    found = (path for part in parts for path in (part, *part.rglob("*")))
-    return [path for path in found if path.is_file() and "__pycache__" not in path.parts]

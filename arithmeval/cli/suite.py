@@ -7,11 +7,6 @@ from arithmeval.errors import BadInput
 from arithmeval.options import OPTIONS
 from arithmeval.values import Given
 
-# A wheel holds a copy, made by the build from the checkout's own files.
-_PACKAGE = Path(__file__).parents[1]
-SHIPPED = _PACKAGE / "_suite" if (_PACKAGE / "_suite").is_dir() else _PACKAGE.parent
-PARTS = ("tests/evals", "conftest.py", "pytest.ini", "cassettes", ".github/workflows/nightly.yml")
-
 
 def flags(arguments: argparse.Namespace) -> Given:
     given = {option.name: getattr(arguments, option.name, None) for option in OPTIONS}

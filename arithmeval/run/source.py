@@ -33,7 +33,8 @@ class Source:
         )
         self.recording = Recording(self._new_run() if settings.mode == "live" else settings.folder)
         self.tools_unsupported: str | None = None
-        if settings.mode == "replay" and settings.manifest and settings.manifest.tools_unsupported:
+        self._had_no_tools = bool(settings.manifest and settings.manifest.tools_unsupported)
+        if settings.mode == "replay" and self._had_no_tools:
             self.tools_unsupported = "the server took no tools when this was recorded"
         self.fresh = 0
         self._client: Client | None = None
@@ -95,6 +96,8 @@ class Source:
                 self.throttle.halt(f"The server keeps failing. Last: {error}")
             raise
         self._errors_in_a_row = 0
+        if arm == "tool":
+            self._had_no_tools = False
         return conversation
 
     def _connect(self) -> "Client":
@@ -142,7 +145,7 @@ class Source:
             recorded=f"{self.started:%Y-%m-%dT%H:%M:%SZ}",
             last_recorded=f"{self.started:%Y-%m-%d}",
             notes=settings.notes,
-            tools_unsupported=self.tools_unsupported is not None,
+            tools_unsupported=self._had_no_tools or self.tools_unsupported is not None,
         )
         live = settings.mode == "live"
         return replace(manifest, compared_with=settings.folder.name) if live else manifest

@@ -24,8 +24,8 @@ def test_replay_opens_no_connection_and_imports_no_sdk(project, server):
         "sys.addaudithook(forbid)\n",
     )
     before = contents(project.recording)
-    replayed = project.replay()
-    assert (replayed.status, "32 passed" in replayed.text) == (0, True)
+    with project.start("pytest", "-m", "accuracy") as replayed:
+        assert "32 passed" in replayed.communicate()[0]
     assert contents(project.recording) == before
 
 

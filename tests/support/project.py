@@ -10,13 +10,20 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.support import forked
+
 ROOT = Path(__file__).parents[2]
 MODEL = "scripted"
 # Loading every plugin of the development environment would double each run's time.
 QUICK = {
     "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
-    "PYTEST_ADDOPTS": "-p xdist.plugin -p _hypothesis_pytestplugin",
+    "PYTEST_ADDOPTS": "-p arithmeval.plugin -p xdist.plugin -p _hypothesis_pytestplugin",
 }
+
+
+def environment(more=None):
+    ours = {k: v for k, v in os.environ.items() if not k.startswith(("OPENAI_", "PYTEST_"))}
+    return {**ours, **QUICK, "COLUMNS": "120", **(more or {})}
 
 
 @dataclass
@@ -49,23 +56,18 @@ class Project:
         self.write(name, (self.folder / name).read_text(encoding="utf-8") + text)
 
     def start(self, program, *arguments, env=None):
-        ours = {k: v for k, v in os.environ.items() if not k.startswith(("OPENAI_", "PYTEST_"))}
         return subprocess.Popen(
             [sys.executable, "-m", program, *map(str, arguments)],
             cwd=self.folder,
-            env={**ours, **QUICK, "COLUMNS": "120", **(env or {})},
+            env=environment(env),
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
         )
 
     def run(self, program, *arguments, env=None):
-        with self.start(program, *arguments, env=env) as process:
-            try:
-                text, _ = process.communicate(timeout=300)
-            finally:
-                process.kill()
-        return Finished(process.returncode, text)
+        words = [program, *map(str, arguments)]
+        return Finished(*forked.run(words, self.folder, environment(env)))
 
     def pytest(self, *arguments, env=None):
         return self.run("pytest", *arguments, env=env)

@@ -53,7 +53,7 @@ class Raw:
 
 
 def failure(status, message, headers=None, **more):
-    return Raw({"error": {"message": message, **more}}, status, headers or {})
+    return Raw({"error": {"index": 0, "message": message, **more}}, status, headers or {})
 
 
 def call(first, sign, second):
@@ -74,10 +74,10 @@ def envelope(api, text=None, calls=(), model="scripted-1"):
         {"id": f"id{n}", "type": "function", "function": each} for n, each in enumerate(named)
     ]
     message = {"role": "assistant", "content": text, "tool_calls": tool_calls}
-    usage = {"prompt_tokens": 20, "completion_tokens": 5}
+    usage = {"prompt_tokens": 20, "completion_tokens": 5, "total_tokens": 25}
     return {
         "model": model,
-        "choices": [{"message": message, "finish_reason": "stop"}],
+        "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
         "usage": usage,
     }
 

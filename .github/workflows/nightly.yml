@@ -1,0 +1,59 @@
+# Asks a model the baseline's problems every night, and fails on a real drop.
+# To turn it on, commit a recording of your model with its baseline, and set in the repository:
+#   variable ARITH_MODEL         the model's name
+#   secret   OPENAI_API_KEY      its key
+#   variable OPENAI_BASE_URL     its server, unless that is OpenAI
+#   variable ARITHMEVAL_PACKAGE  in a suite made by `arithmeval init`: arithmeval's git URL or wheel
+name: nightly
+
+on:
+  schedule:
+    - cron: "17 3 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency: nightly
+
+jobs:
+  not-configured:
+    if: vars.ARITH_MODEL == ''
+    runs-on: ubuntu-latest
+    steps:
+      - run: echo "::notice::The live run is skipped, because the variable ARITH_MODEL is not set."
+
+  live:
+    if: vars.ARITH_MODEL != ''
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - name: Install
+        env:
+          PACKAGE: ${{ vars.ARITHMEVAL_PACKAGE || '.' }}
+        run: pip install "$PACKAGE"
+      - name: Ask the model
+        env:
+          MODEL: ${{ vars.ARITH_MODEL }}
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+          OPENAI_BASE_URL: ${{ vars.OPENAI_BASE_URL }}
+        run: >-
+          pytest -m "not search" --arith-model="$MODEL" --arith-mode=live
+          --arith-report=report.html --arith-report=report.md
+          --arith-results=results.json --junitxml=junit.xml
+      - name: Summarise
+        if: always()
+        run: if [ -f report.md ]; then cat report.md >> "$GITHUB_STEP_SUMMARY"; fi
+      - uses: actions/upload-artifact@v5
+        if: always()
+        with:
+          name: arithmeval
+          path: |
+            report.html
+            results.json
+            junit.xml
+            runs/

@@ -1,0 +1,100 @@
+"""Time and memory against a scripted loopback server. Run as `python -m benchmarks.speed`."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from arithmeval.selection import Selection
+from tests.support.project import Project
+from tests.support.server import Server, wrong_when
+
+DELAY, IN_FLIGHT = 0.2, 32
+EMPTY_TESTS = (
+    "import pytest\n\n@pytest.mark.parametrize('n', range({}))\ndef test_empty(n):\n    pass\n"
+)
+PYTEST = sys.executable, "-m", "pytest", "-q"
+
+
+class Cost(NamedTuple):
+    wall: float
+    cpu: float
+
+
+def measure(label: str, folder: Path, *command: object) -> Cost:
+    environment = {
+        **os.environ,
+        "INSPECT_CACHE_DIR": str(folder / "cache"),
+        "LOCAL_API_KEY": "none",
+    }
+    environment.pop("OPENAI_API_KEY", None)
+    started = time.perf_counter()
+    with (folder / "output.txt").open("w+") as output:
+        process = subprocess.Popen(
+            list(map(str, command)), cwd=folder, env=environment, stdout=output, stderr=output
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            output.seek(0)
+            sys.exit(f"{label} failed:\n{output.read()[-3000:]}")
+    cost = Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime)
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    print(
+        f"{label:<28} {cost.wall:7.1f} s wall {cost.cpu:7.1f} s CPU {megabytes:6.0f} MB", flush=True
+    )
+    return cost
+
+
+def ours(folder: Path, server: Any, cases: int, repeats: int) -> Cost:
+    project = Project(folder / "suite", server)
+    command = *PYTEST, "-m", "accuracy", f"--arith-cases={cases}"
+    online = *project.online("record"), "--arith-accept", f"--arith-concurrency={IN_FLIGHT}"
+    live = measure("arithmeval, live", project.folder, *command, *online)
+    if limit := len(server.requests) * server.delay / IN_FLIGHT:
+        print(f"  {live.wall / limit:.2f} times the limit of {limit:.2f} s")
+    server.requests.clear()
+    (folder / "test_empty.py").write_text(EMPTY_TESTS.format(16 * cases))
+    replays, empties = [], []
+    for _ in range(repeats):
+        replays.append(measure("arithmeval, replay", project.folder, *command))
+        empties.append(measure("empty pytest tests", folder, *PYTEST, "test_empty.py"))
+    ratio = min(each.cpu for each in replays) / min(each.cpu for each in empties)
+    print(f"  replay takes {ratio:.2f} times the CPU of the empty tests")
+    return min(replays, key=lambda each: each.cpu)
+
+
+def theirs(folder: Path, server: Any, cases: int, python: Path) -> Cost:
+    problems = [(f"What is {each}?", f"{each.result:f}") for each in Selection(cases=cases).draw()]
+    (folder / "problems.json").write_text(json.dumps(problems))
+    command = python, Path(__file__).with_name("inspect_task.py"), "problems.json", server.url
+    measure("inspect-ai, live", folder, *command)
+    sent = len(server.requests)
+    cached = measure("inspect-ai, from its cache", folder, *command)
+    print(f"  it sent {sent:,} requests live, and {len(server.requests) - sent:,} from its cache")
+    return cached
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trials", type=int, default=2000)
+    parser.add_argument("--delay", type=float, default=DELAY, help="seconds for each reply")
+    parser.add_argument("--repeats", type=int, default=3, help="replays, of which the best counts")
+    parser.add_argument("--inspect", type=Path, help="a Python that has inspect-ai and openai")
+    arguments = parser.parse_args()
+    cases = arguments.trials // 16
+    a_third = wrong_when(lambda asked: sum(str(asked.problem).encode()) % 3 == 0)
+    server = Server(a_third, delay=arguments.delay)
+    with tempfile.TemporaryDirectory() as name:
+        replay = ours(Path(name), server, cases, arguments.repeats)
+        if arguments.inspect:
+            cached = theirs(Path(name), server, cases, arguments.inspect.absolute())
+            print(f"  arithmeval replays {cached.cpu / replay.cpu:.1f} times as fast")
+
+
+if __name__ == "__main__":
+    main()
