@@ -17,6 +17,7 @@ from arithmeval.run.expectations import Ruling
 from arithmeval.run.run import Run
 
 Hook = Generator[None, Any, Any]
+_EXPECTED_MISS = pytest.StashKey[str]()
 
 
 class Execution:
@@ -42,9 +43,21 @@ class Execution:
             outcome = yield from running
         except (Unmeasured, BadInput) as error:
             outcome = self._unmeasured(item, error)
-        if outcome is not None:
+        if isinstance(outcome, pytest.xfail.Exception) and not item.config.getoption("runxfail"):
+            item.stash[_EXPECTED_MISS] = str(outcome.msg)
+        elif outcome is not None:
             raise outcome
         return True
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(self, item: pytest.Item) -> Hook:
+        """If it were raised, pytest would walk each xfail's traceback, at twice a trial's cost."""
+        report = yield
+        if report.when == "call" and (reason := item.stash.get(_EXPECTED_MISS, None)):
+            del item.stash[_EXPECTED_MISS]
+            report.outcome, report.wasxfail = "skipped", reason
+            report.longrepr = f"expected miss: {reason}"
+        return report
 
     def _trials(self, item: pytest.Function) -> Generator[None, Any, BaseException | None]:
         counts = item.get_closest_marker("accuracy") is not None
@@ -110,7 +123,6 @@ def _failure(told: str, ruling: Ruling) -> BaseException:
 
 
 def _expected(reason: str) -> BaseException:
-    # Rendering a traceback for each expected miss would take most of a replay's time.
     return pytest.xfail.Exception(reason, pytrace=False)
 
 

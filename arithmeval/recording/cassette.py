@@ -16,7 +16,7 @@ from vcr.request import Request
 from vcr.serialize import deserialize, serialize
 
 from arithmeval.conversation.types import Json, Response, Send
-from arithmeval.files import require_readable_format, write_atomically
+from arithmeval.files import require_readable_format
 
 
 def _same_endpoint(ours: Request, theirs: Request) -> bool:
@@ -78,6 +78,6 @@ class TrialCassette:
 
         return send_and_keep
 
-    def save(self) -> None:
+    def serialized(self) -> str:
         held = {"requests": self._cassette.requests, "responses": self._cassette.responses}
-        write_atomically(self._path, serialize(held, _Serializer))
+        return str(serialize(held, _Serializer))

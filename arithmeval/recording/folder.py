@@ -15,9 +15,11 @@ from arithmeval.files import (
     MALFORMED,
     PARTIAL_SUFFIX,
     DamagedFile,
+    create_atomically,
     fault,
     read_versioned,
     shown,
+    write_atomically,
     write_versioned,
 )
 from arithmeval.recording.baseline import Baseline
@@ -36,7 +38,6 @@ class Recording:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._writing = threading.Lock()
-        self._swept = False
 
     def cassette_path(self, problem: Problem, arm: str) -> Path:
         return self.folder / f"{arm}/{cassette_name(problem)}"
@@ -83,19 +84,33 @@ class Recording:
 
         # The lock lies outside the folder, which stays clean and can be replaced whole.
         digest = sha256(bytes(self.folder.resolve())).hexdigest()[:16]
+        lock = FileLock(Path(tempfile.gettempdir(), f"arithmeval-{digest}.lock"))
+        with self._stop_if_unwritable(), self._writing, lock:
+            yield
+
+    @contextmanager
+    def _stop_if_unwritable(self) -> Iterator[None]:
         try:
-            with self._writing, FileLock(Path(tempfile.gettempdir(), f"arithmeval-{digest}.lock")):
-                self._sweep()
-                yield
+            yield
         except OSError as error:
             raise Stop(f"Cannot write to {shown(self.folder)}: {error.strerror}.") from None
 
-    def _sweep(self) -> None:
-        """Writers hold the lock, so a partial file seen under it is from a run that was killed."""
-        if not self._swept:
-            self._swept = True
-            for partial in self.folder.rglob(f".*{PARTIAL_SUFFIX}"):
-                partial.unlink()
+    def keep(
+        self, cassette: TrialCassette, prompting: Prompting, problem: Problem, arm: str
+    ) -> Conversation | None:
+        """Save a new cassette. If another run was first with a sound one, that is returned."""
+        path = self.cassette_path(problem, arm)
+        with self._stop_if_unwritable():
+            if not create_atomically(path, cassette.serialized()):
+                with suppress(TrialError):
+                    return self.replay(prompting, problem, arm)
+                write_atomically(path, cassette.serialized())
+        return None
+
+    def sweep(self) -> None:
+        """Remove the partial files of runs that were killed."""
+        for partial in self.folder.rglob(f".*{PARTIAL_SUFFIX}"):
+            partial.unlink(missing_ok=True)
 
     def enter(self, ours: Manifest) -> None:
         """Note a run's settings before its first write. Call this inside `changing`."""

@@ -56,6 +56,8 @@ class Run:
         # Under -x, little is paid for that the first failure would leave unused.
         self._window = self.settings.concurrency if may_stop_early else len(trials)
         recording = self.source.recording
+        if self.settings.mode == "replay" and recording.folder.exists():
+            return
         lacking = [
             key
             for key in self._places
@@ -67,7 +69,7 @@ class Run:
             if lacking or unsearched:
                 model = self.settings.prompting.model
                 self._announce(f"Asking {model}: {self._cost(lacking, len(unsearched))}.")
-        elif (lacking or unsearched) and not recording.folder.exists():
+        elif lacking or unsearched:
             self._missing, self._missing_searches = set(lacking), set(unsearched)
             self.stopped = Stop(self.missing_message())
 

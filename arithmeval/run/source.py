@@ -1,7 +1,6 @@
 """Where a conversation comes from: its cassette, or the server and then a new cassette."""
 
 import threading
-from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,6 +10,7 @@ from arithmeval.conversation.loop import converse
 from arithmeval.conversation.throttle import Throttle
 from arithmeval.conversation.types import USUAL_REQUESTS, Conversation
 from arithmeval.errors import NotRecorded, OutOfRequests, Stop, ToolsUnsupported, TrialError
+from arithmeval.files import write_atomically
 from arithmeval.recording.cassette import TrialCassette
 from arithmeval.recording.folder import Recording
 from arithmeval.recording.manifest import Manifest
@@ -66,14 +66,10 @@ class Source:
     def _record(self, problem: Problem, arm: str) -> Conversation:
         cassette = TrialCassette(self.recording.cassette_path(problem, arm))
         conversation = self.ask_server(problem, arm, cassette)
-        with self.recording.changing():
-            self._enter()
-            # If another run recorded this trial meanwhile, both runs keep its version.
-            with suppress(TrialError):
-                return self.recording.replay(self._settings.prompting, problem, arm)
-            cassette.save()
-            self.fresh += 1
-        return conversation
+        self._enter()
+        theirs = self.recording.keep(cassette, self._settings.prompting, problem, arm)
+        self.fresh += 1
+        return theirs or conversation
 
     def ask_server(
         self, problem: Problem, arm: str, cassette: TrialCassette | None = None
@@ -114,26 +110,29 @@ class Source:
             return self._client
 
     def keep_search(self, log: SearchLog) -> None:
+        self._enter()
         with self.recording.changing():
-            self._enter()
             self.recording.write_search(log)
 
     def close(self) -> None:
-        """Wait out any write in progress, and note what only the whole run could show."""
+        """Note what only the whole run could show."""
         if self._settings.mode == "replay":
             return
         self.throttle.halt("The run has ended.")
         with self.recording.changing():
             if self.recording.folder.exists() and (self.tools_unsupported or self._entered):
                 self.recording.enter(self._manifest())
+            self.recording.sweep()
 
     def _enter(self) -> None:
         if self._entered:
             return
-        self.recording.enter(self._manifest())
-        if self._settings.mode == "live":
-            (self.recording.folder.parent / ".gitignore").write_text("*\n", encoding="utf-8")
-        self._entered = True
+        with self.recording.changing():
+            if not self._entered:
+                self.recording.enter(self._manifest())
+                if self._settings.mode == "live":
+                    write_atomically(self.recording.folder.parent / ".gitignore", "*\n")
+                self._entered = True
 
     def _manifest(self) -> Manifest:
         settings = self._settings

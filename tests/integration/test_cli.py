@@ -1,0 +1,79 @@
+"""The `arithmeval` command, on the shipped recordings and on a scripted server."""
+
+import pytest
+
+from arithmeval.cli import main
+from tests.support.project import ROOT, contents
+from tests.support.server import wrong_when
+
+LARGE, SMALL = (str(ROOT / f"cassettes/smollm2-{size}-instruct") for size in ("1.7b", "135m"))
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words, status=0):
+        assert main(list(words)) == status
+        return "".join(capsys.readouterr())
+
+    return run
+
+
+def test_ask_replays_the_shipped_example_from_any_folder(cli):
+    told = cli("ask", "221 * 645")
+    assert all(words in told for words in ("replayed", 'calculate(221, 645, "*") → 142545'))
+    assert "called" not in cli("ask", "221", "x", "645", "--no-tool")
+    assert "To ask live" in cli("ask", "221 * 646", status=2)
+
+
+def test_ask_live_writes_nothing(cli, server, tmp_path):
+    told = cli("ask", "-5+3", "--model", "scripted", "--arith-base-url", server.url)
+    assert all(words in told for words in ("asked live", "What is -5 + 3?", "correct"))
+    assert not contents(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["ask", "1 / 0"],
+        ["report", "absent.json"],
+        ["report", "."],
+        ["report", LARGE, "-o", "r.pdf"],
+        ["compare", LARGE],
+        ["plot", "--sigma", "-1"],
+        ["promote", LARGE],
+    ],
+)
+def test_bad_input_is_one_line(cli, words):
+    assert cli(*words, status=4).count("\n") == 1
+
+
+def test_compare_two_nights(cli, project, server):
+    project.record("--arith-cases=6", "--arith-accept")
+    server.script = wrong_when(lambda asked: asked.problem.operator == "*")
+    project.live("--arith-results=night.json")
+    pair = str(project.recording), str(project.folder / "night.json")
+    assert "Drop in the plain arm, multiply" in cli("compare", *pair)
+    assert "| plain, multiply | 12 | 100.0% | 0.0% |" in cli("compare", *pair, "--markdown")
+    assert "nothing to compare" not in cli("compare", *reversed(pair))
+    project.replay("--arith-rel-tol=0.1", "--arith-results=night.json")
+    assert "different tolerances" in cli("compare", *pair, status=4)
+
+
+def test_plot(cli, tmp_path):
+    cli("plot", "-o", "operands.svg")
+    cli("plot", LARGE)
+    assert "95% (2σ)" in (tmp_path / "operands.svg").read_text(encoding="utf-8")
+    assert (tmp_path / "accuracy.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_report_on_two_models(cli, tmp_path):
+    cli("report", LARGE, SMALL, "-o", "both.md")
+    assert (tmp_path / "both.md").read_text(encoding="utf-8").startswith("## Side by side")
+
+
+def test_init_overwrites_nothing(cli, tmp_path):
+    (tmp_path / "conftest.py").write_text("mine")
+    assert "Nothing was written" in cli("init", ".", status=4)
+    assert list(contents(tmp_path).values()) == [b"mine"]

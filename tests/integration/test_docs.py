@@ -1,0 +1,71 @@
+"""The docs' commands run, and the output that they show is what is printed."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+from arithmeval.options import OPTIONS
+from tests.support.project import ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+def commands(language):
+    found = [(page, block) for page in PAGES for block in blocks(page, language)]
+    runnable = r"(?m)^(pytest|arithmeval) " if language == "sh" else ""
+    return [
+        pytest.param(block, id=page.stem) for page, block in found if re.search(runnable, block)
+    ]
+
+
+@pytest.mark.parametrize("block", commands("console"))
+def test_offline_commands_print_what_is_shown(project, block):
+    (project.folder / "cassettes").symlink_to(ROOT / "cassettes")
+    shutil.copy(ROOT / "pytest.ini", project.folder)
+    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+        ran = project.run(*shlex.split(command))
+        assert ran.status == 0, ran.text
+        assert [line for line in shown.splitlines() if line != "..." and line not in ran.text] == []
+
+
+@pytest.mark.parametrize("block", commands("sh"))
+def test_commands_that_need_a_server(project, server, block):
+    """Against the scripted server, and smaller than written."""
+    project.write("invoices.csv", "first,operator,second\n221,*,645\n")
+    project.append("pytest.ini", "arith_cases = 1\narith_search_budget = 10\n")
+    lines = [shlex.split(line, comments=True) for line in block.replace("\\\n", "").splitlines()]
+    for words in (words for words in lines if words[:1] in (["pytest"], ["arithmeval"])):
+        if words[:2] == ["arithmeval", "promote"]:
+            words[2] = next(project.folder.glob("runs/*-*"))
+        online = any(word in ("record", "live", "ask") for word in words)
+        ran = project.run(*words, *[f"--arith-base-url={server.url}"] * online)
+        assert ran.status == 0, ran.text
+
+
+@pytest.mark.parametrize("block", commands("python"))
+def test_python_examples(project, server, block):
+    if "def test_" not in block:
+        project.append("conftest.py", block)
+        assert project.record("--arith-distributions=percent").status == 0
+        return
+    project.write("test_example.py", block)
+    assert project.record("test_example.py", "-m", "", "--arith-search-budget=20").status == 0
+    server.stop()
+    assert " passed" in project.pytest("test_example.py").text
+
+
+def test_every_option_is_documented():
+    page = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
+    assert [option.flag for option in OPTIONS if f"`{option.flag}" not in page] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []

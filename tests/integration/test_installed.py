@@ -1,0 +1,53 @@
+"""The wheel, and the plugin in a project that has nothing to do with it."""
+
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from tests.support.project import ROOT, Project, contents
+
+
+def test_a_wheel_holds_a_suite_that_gives_the_checkouts_scorecard(project, tmp_path):
+    build = sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
+    installed = {"PYTHONPATH": str(tmp_path / "site")}
+    assert (tmp_path / "site/arithmeval/report/page/trials.js").exists()
+    with project.start("arithmeval", "init", tmp_path / "new", env=installed) as init:
+        assert "cd " in init.communicate()[0]
+    assert (tmp_path / "new/.github/workflows/nightly.yml").exists()
+    assert contents(tmp_path / "new/cassettes") == contents(ROOT / "cassettes")
+    project.folder = tmp_path / "new"
+    theirs = project.pytest("-n", "2")
+    project.folder = ROOT
+    ours = project.pytest("-p", "no:cacheprovider")
+    assert (ours.status, theirs.status) == (0, 0)
+    assert "smollm2-1.7b-instruct: 400 trials" in ours.summary
+    assert ours.summary == theirs.summary
+
+
+@pytest.mark.parametrize("module", ["generators.py", "generators/own.py"])
+def test_an_unrelated_project_is_left_alone(tmp_path, module):
+    project = Project(tmp_path)
+    (tmp_path / "conftest.py").unlink()
+    (tmp_path / module).parent.mkdir(exist_ok=True)
+    project.write(module, "MINE = True")
+    project.write("pytest.ini", "[pytest]")
+    project.write(
+        "test_mine.py",
+        f"import sys\nfrom {module.removesuffix('.py').replace('/', '.')} import MINE\n"
+        "def test_mine(request):\n"
+        "    assert MINE and not request._fixturemanager.getfixturedefs('model', request.node)\n"
+        "    loaded = {name for name in sys.modules if name.startswith(('arithmeval.', 'vcr'))}\n"
+        "    assert loaded == {'arithmeval.plugin', 'arithmeval.options'}\n",
+    )
+    with project.start(
+        "pytest",
+        "-q",
+        "test_mine.py",
+        env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "", "PYTEST_ADDOPTS": ""},
+    ) as ran:
+        text = ran.communicate()[0]
+    assert (ran.returncode, "arith" in text) == (0, False), text
