@@ -3,10 +3,14 @@
 from decimal import Decimal
 from random import Random
 
+import pytest
+
 import generators
 
-# Named here as well as installed, so that the suite also runs with plugin autoloading off.
-pytest_plugins = ["arithmeval.plugin"]
+
+def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
+    """Load the plugin even with autoloading off. `pytest_plugins` would break remote workers."""
+    pluginmanager.import_plugin("arithmeval.plugin")
 
 
 def money(rng: Random) -> Decimal:

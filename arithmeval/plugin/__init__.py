@@ -59,7 +59,9 @@ def _lies_elsewhere(word: str, here: Path) -> bool:
 def pytest_configure(config: pytest.Config) -> None:
     flags = {option.name: config.getoption(option.key) for option in OPTIONS}
     ini = {option.name: config.getini(option.key) for option in OPTIONS}
-    if any(flags.values()) or any(ini.values()) or config.getoption("arith_accept"):
+    asked_for = any(flags.values()) or any(ini.values()) or config.getoption("arith_accept")
+    # A remote worker may not find the ini file that its controller read.
+    if asked_for or "arithmeval" in getattr(config, "workerinput", ()):
         from arithmeval.plugin.wiring import activate
 
         activate(config, flags, ini)

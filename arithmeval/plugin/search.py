@@ -13,7 +13,7 @@ from typing import Any
 import hypothesis
 import pytest
 from hypothesis import HealthCheck, Phase
-from hypothesis.errors import UnsatisfiedAssumption
+from hypothesis.errors import FlakyStrategyDefinition, UnsatisfiedAssumption
 from hypothesis.strategies import DataObject
 
 from arithmeval.errors import BadInput, NotRecorded, TrialError, Unmeasured
@@ -71,7 +71,7 @@ class SearchDriver:
         self._recorded = run.recorded_search(self._log.name, drawn_with)
         self._spent: dict[tuple[Problem, str], int] = {}
         self._seen: set[str] = set()
-        self._halted_by: BaseException | None = None
+        self._halt: _Halt | None = None
 
     @contextmanager
     def steering(self) -> Iterator[None]:
@@ -81,7 +81,11 @@ class SearchDriver:
 
         @functools.wraps(self._body)
         def body(*args: Any, **kwargs: Any) -> None:
-            each(dict(self._bind(*args, **kwargs).arguments))
+            try:
+                each(dict(self._bind(*args, **kwargs).arguments))
+            except _Halt as halt:
+                self._halt = halt
+                raise
 
         test.hypothesis.inner_test = body
         seed = self._item.config.getoption("hypothesis_seed", None)
@@ -92,8 +96,10 @@ class SearchDriver:
         )
         try:
             yield
-        except _Halt as halt:
-            self._halted_by = halt.cause
+        except (_Halt, FlakyStrategyDefinition):
+            # To Hypothesis, an example that is left before its last draw can look flaky.
+            if self._halt is None:
+                raise
         except _MISS:
             if not any(example.failed for example in self._log.examples):
                 raise
@@ -103,12 +109,10 @@ class SearchDriver:
             watch(self._model, counts=False)
 
     def _settings(self, own: hypothesis.settings) -> hypothesis.settings:
-        # A quarter of the budget in examples leaves half for shrinking, even in the tool arm.
-        examples = min(own.max_examples, self._context.search_budget // 4)
         searching = [Phase.explicit, Phase.generate, Phase.shrink]
         return hypothesis.settings(
             own,
-            max_examples=1 if self._recorded else examples,
+            max_examples=1 if self._recorded else own.max_examples,
             phases=[Phase.generate] if self._recorded else searching,
             database=None,
             deadline=None,
@@ -119,6 +123,10 @@ class SearchDriver:
         )
 
     def _try_drawn(self, arguments: dict[str, Any]) -> None:
+        # Half of the budget is kept for shrinking.
+        half_spent = 2 * sum(self._spent.values()) >= self._context.search_budget
+        if half_spent and not any(example.failed for example in self._log.examples):
+            raise _Halt
         example = Example(arguments={})
         for name in sorted(self._drawn):
             value = arguments[name]
@@ -199,7 +207,7 @@ class SearchDriver:
 
     def finish(self) -> Search:
         """What was found, even if the search was cut short. Only a whole search is recorded."""
-        halted_by = self._halted_by
+        halted_by = self._halt.cause if self._halt else None
         if halted_by is not None and not isinstance(halted_by, Unmeasured | BadInput):
             raise halted_by
         examples = self._log.examples

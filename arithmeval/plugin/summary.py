@@ -113,7 +113,7 @@ class Summary:
                 f"Regraded: the baseline's tolerance is {settings.baseline.tolerance.describe()}, "
                 "so misses count as expected."
             )
-        elif not settings.strict and self._differs_from_baseline(results):
+        elif not (settings.strict or self._run.stopped) and self._differs_from_baseline(results):
             accept = settings.command("--arith-accept", leaving_out=("base_url", "note"))
             blocks.append(f"To accept these outcomes as the baseline: {accept}")
         return blocks

@@ -40,7 +40,8 @@ def _tool_effect(trials: list[Trial]) -> str:
         )
     return (
         f"{verdict} The model scores {told}: a paired difference of "
-        f"{scorecard.change(effect.change)}, {p_value(effect.p_two_sided)}."
+        f"{scorecard.change(effect.change)} on {count(effect.total, 'problem')}, "
+        f"{p_value(effect.p_two_sided)}."
     )
 
 

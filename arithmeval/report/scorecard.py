@@ -31,7 +31,10 @@ def when(recorded: str, last: str) -> str:
 
 def headline(results: Results) -> str:
     about = results.about
-    line = f"{about.model}: {count(len(results.measured), 'trial')}"
+    size = count(len(results.measured), "trial")
+    if results.searches and not results.trials:
+        size = count(len(results.searches), "search", "searches")
+    line = f"{about.model}: {size}"
     if not about.recorded:
         return line
     verb = {"live": "asked live", "record": "recorded"}.get(about.mode, "replayed, recorded")

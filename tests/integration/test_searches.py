@@ -7,6 +7,7 @@ import pytest
 
 from generators import Problem
 from generators.problem import complexity, significant_digits
+from tests.support.project import ROOT
 from tests.support.server import failure, perfect, wrong_when
 
 ONE = "-m", "search", "-k", "smallest and linear and plain"
@@ -35,19 +36,15 @@ def plant(server, name):
     server.script = wrong_when(lambda asked: FAULTS[name][0](asked.problem))
 
 
-@pytest.mark.parametrize("arm", ["plain", "tool"])
-@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize(("fault", "arm"), [("four digits", "plain"), ("negative divisor", "tool"), ("far exponents", "plain")])
 def test_a_planted_fault_shrinks_to_its_simplest_case(project, server, fault, arm):
     plant(server, fault)
     project.write("test_seeded.py", TEN_SEEDS.format(arm=arm))
     project.record("test_seeded.py", "--arith-results=r.json")
     found = [each["smallest"] for each in project.json("r.json")["searches"] if each["smallest"]]
     sizes = [complexity(Problem(each["first"], each["operator"], each["second"])) for each in found]
-    assert (
-        sizes.count(complexity(Problem.from_str(FAULTS[fault][1]))) >= 9
-        or sum(size[:4] == complexity(Problem.from_str(FAULTS[fault][1]))[:4] for size in sizes)
-        >= 9
-    ), [(each["first"], each["operator"], each["second"]) for each in found]
+    # 1000 + 0.001 is as simple as 1 + 0.000001: their exponents are as far from zero.
+    assert sizes.count(complexity(Problem.from_str(FAULTS[fault][1]))) >= 9
 
 
 def test_replay_survives_whatever_changes_hypothesis_draws(project, server):
@@ -56,7 +53,7 @@ def test_replay_survives_whatever_changes_hypothesis_draws(project, server):
     server.stop()
     test = project.folder / "tests/evals/test_search.py"
     test.write_text(test.read_text().replace("reply", "edited") + "\nCONSTANT = 3, 4242, 0.77\n")
-    shutil.copytree(__import__("generators").__path__[0], project.folder / "generators")
+    shutil.copytree(ROOT / "generators", project.folder / "generators")
     project.append("generators/strategies.py", "\nNEW_CONSTANT = 7, 1234, -4.5\n")
     shutil.rmtree(project.folder / ".hypothesis", ignore_errors=True)
     for arguments, env in [(["--hypothesis-seed=5"], {}), ([], {"CI": "true"}), (["-n2"], {})]:

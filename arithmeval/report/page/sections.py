@@ -79,7 +79,7 @@ def _operands(runs: list[Results]) -> str:
         "An operand is a coefficient from -1 to 1, times a power of ten. On an ordinary axis "
         "only the few largest stand out. Note the two scales.",
         "Each pair of arcs is one power of ten. The shaded band holds the middle 95%.",
-        "Both maps have one colour scale. White cells hold no value.",
+        "Both maps have the same range. White cells hold no value.",
     )
     rows = operands.rows(seed=0, sigma=drawn[0].about.sigma)
     return _section("The operands", *map(_figure, rows, captions))
