@@ -1,7 +1,7 @@
 """The part that each number plays in its sentence. Operands and counts play none."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from arithmeval.grading.tokens import Token
@@ -29,7 +29,7 @@ _TAKES_AN_OPERAND = _words(
 )
 _OTHER_SUBJECTS = _words(
     "first second operand operands numbers divisor dividend numerator denominator multiplier "
-    "multiplicand remainder carry exponent error precision input inputs digits places"
+    "multiplicand remainder carry exponent error precision input inputs digits places confidence"
 )
 _COUNTED = _words(
     "significant sig decimal decimals digit digits place places figure figures step steps "
@@ -62,49 +62,61 @@ class Mention:
     """How often the reply has corrected itself before it."""
 
 
+@dataclass
+class _Reading:
+    """What the words so far say of the next number. The first three outlast a sentence."""
+
+    found: bool = False
+    justifying: bool = False
+    corrections: int = 0
+    found_here: bool = False
+    declared: bool = False
+    summing_up: bool = False
+    explaining: bool = False
+    clause: set[str] = field(default_factory=set)
+    brackets: list[bool] = field(default_factory=list)
+
+    def note(self, token: Token, before: Token) -> None:
+        text = token.text
+        if token.kind == "open":
+            in_a_sum = before.kind in ("operator", "open") or before.text in _LINKS
+            self.brackets.append(any(self.brackets[-1:]) or (self.found and not in_a_sum))
+        elif token.kind == "close":
+            del self.brackets[-1:]
+        elif text in _CORRECTING:
+            self.corrections += 1
+            self.justifying = self.explaining = False
+        elif text in _JUSTIFYING:
+            self.justifying = self.found
+        elif text in _JUSTIFYING_IN_A_SENTENCE:
+            self.explaining = self.found_here
+        elif text == ",":
+            self.clause.clear()
+        elif token.kind == "word":
+            self.clause.add(text)
+            self.summing_up |= text in _RESULT_NOUNS or text in _CONCLUDING
+            if text == "answer" or (text in _RESULT_NOUNS and "final" in self.clause):
+                self.declared = self.clause.isdisjoint(_SEEKING)
+
+
 def mentions(tokens: list[Token]) -> Iterator[Mention]:
-    found = justifying = declared = False
-    corrections = 0
+    so_far = _Reading()
     for sentence in _sentences(tokens):
-        declared = summing_up = explaining = found_here = False
-        clause: set[str] = set()
-        brackets: list[bool] = []
+        so_far = _Reading(so_far.found, so_far.justifying, so_far.corrections)
         for at, token in enumerate(sentence):
-            text = token.text
-            if token.kind in _NUMBERS:
-                stated = _role(sentence, at)
-                if stated is None or token.value is None:
-                    continue
-                aside = explaining or (bool(brackets) and brackets[-1])
+            if token.kind not in _NUMBERS:
+                so_far.note(token, sentence[at - 1] if at else _NOTHING)
+            elif token.value is not None and (stated := _role(sentence, at)) is not None:
+                aside = so_far.explaining or any(so_far.brackets[-1:])
                 yield Mention(
                     value=token.value,
                     stated=stated,
-                    declared=declared and stated and not aside,
-                    summing_up=summing_up or _neighbour(sentence, at, -1)[1] is _NOTHING,
-                    aside=aside or justifying,
-                    corrections=corrections,
+                    declared=so_far.declared and stated and not aside,
+                    summing_up=so_far.summing_up or _neighbour(sentence, at, -1)[1] is _NOTHING,
+                    aside=aside or so_far.justifying,
+                    corrections=so_far.corrections,
                 )
-                found = found_here = True
-            elif token.kind == "open":
-                before = sentence[at - 1] if at else _NOTHING
-                in_a_sum = before.kind in ("operator", "open") or before.text in _LINKS
-                brackets.append(any(brackets[-1:]) or (found and not in_a_sum))
-            elif token.kind == "close":
-                del brackets[-1:]
-            elif text in _CORRECTING:
-                corrections += 1
-                justifying = explaining = False
-            elif text in _JUSTIFYING:
-                justifying = found
-            elif text in _JUSTIFYING_IN_A_SENTENCE:
-                explaining = found_here
-            elif text == ",":
-                clause.clear()
-            elif token.kind == "word":
-                clause.add(text)
-                summing_up = summing_up or text in _RESULT_NOUNS or text in _CONCLUDING
-                if text == "answer" or (text in _RESULT_NOUNS and "final" in clause):
-                    declared = clause.isdisjoint(_SEEKING)
+                so_far.found = so_far.found_here = True
 
 
 def _sentences(tokens: list[Token]) -> Iterator[list[Token]]:

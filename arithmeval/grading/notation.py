@@ -60,6 +60,9 @@ _REWRITES = [
         (r"\\[A-Za-z]++|[\\{}\"“”]", ""),
         (r"(?<=\b10)\s?\*\*\s?(?=\(?-?\d)|(?<=\d)\*\*(?=\d)", "^"),
         (r"\*\*++|__++", ""),
+        # An ellipsis inside an equation ends no sentence, and a table's row ends in its result.
+        (r"(?<=\d)\.\.\.(?= ?=)", ""),
+        (r"(?<=[^|\n]\|)([^|\n]{1,80})\|[ ]{0,9}$", r" = \1"),
         (r"(?<![\w)])([*_])(?=\S)([^*_\n]{1,80})(?<=\S)\1(?![\w(])", r"\2"),
     ]
 ]
@@ -84,6 +87,7 @@ def plain(text: str) -> str:
     text = re.sub("[⁰¹²³⁴-⁹⁻⁺]+", lambda power: "^" + power[0].translate(_SUPERSCRIPTS), text)
     text = re.sub("(?<=[0-9])(?=[¼-¾⅐-⅞])", " ", text)
     text = unicodedata.normalize("NFKC", text).translate(_SYMBOLS)
+    text = re.sub(r"[^\D0-9]", lambda digit: str(int(digit[0])), text)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     # One "- 5" or "42. " is a sign or a full stop. Only several make a list.

@@ -59,7 +59,8 @@ def _encoding(data: bytes) -> str:
 
 
 def _problems(text: str) -> list[Problem]:
-    rows, comma_is_likely = _rows(text)
+    # A pasted Markdown fence becomes an empty line, so that the others keep their numbers.
+    rows, comma_is_likely = _rows(re.sub(r"(?m)^```\w*$", "", text))
     written = [each for row in rows for each in (row.parts or ())[::2] if isinstance(each, str)]
     marks = decimal_marks(written, comma_is_likely=comma_is_likely)
     problems: list[Problem] = []

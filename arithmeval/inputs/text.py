@@ -51,7 +51,10 @@ def _tidy(text: str) -> str:
 def readings(text: str) -> dict[str, Decimal]:
     """The operand's value with a decimal point and with a decimal comma, where each is valid."""
     tidy = _tidy(text)
-    tidy = tidy[1:-1].strip() if tidy.startswith("(") and tidy.endswith(")") else tidy
+    if tidy.startswith("(") and tidy.endswith(")"):
+        tidy = tidy[1:-1].strip()
+        if re.match(r"[\d.,]", tidy):
+            raise ValueError(f"({tidy[:40]}) is ambiguous: in accounts, brackets mean a minus")
     sign, body = ("-" if tidy.startswith("-") else ""), re.sub("^[-+] ?", "", tidy)
     found = {}
     for mark, style in _STYLES.items():
@@ -119,7 +122,7 @@ def split_problem(text: str) -> tuple[str, str, str]:
     match = _PROBLEM.fullmatch(_tidy(text))
     if not match:
         raise ValueError(f"{text.strip()[:60]!r} is not two numbers with an operator between them")
-    return match["first"], match["sign"], match["second"] or ""
+    return match["first"].strip("( )"), match["sign"], (match["second"] or "").strip("( )")
 
 
 def build_problem(

@@ -36,7 +36,10 @@ def plant(server, name):
     server.script = wrong_when(lambda asked: FAULTS[name][0](asked.problem))
 
 
-@pytest.mark.parametrize(("fault", "arm"), [("four digits", "plain"), ("negative divisor", "tool"), ("far exponents", "plain")])
+@pytest.mark.parametrize(
+    ("fault", "arm"),
+    [("four digits", "plain"), ("negative divisor", "tool"), ("far exponents", "plain")],
+)
 def test_a_planted_fault_shrinks_to_its_simplest_case(project, server, fault, arm):
     plant(server, fault)
     project.write("test_seeded.py", TEN_SEEDS.format(arm=arm))

@@ -43,6 +43,8 @@ SENTENCES = [
     r"So we get $\boxed{{{n}}}$, in 3 steps.",
     "<think>{p} = 5</think>\n{n}",
     '{{"answer": "{n}"}}',
+    "I get {n}. Confidence: 95%.",
+    "| a | b | result |\n|---|---|---|\n| 2 | 3 | {n} |",
     "{p} = 12. Wait, that is wrong: it is {n}.",
 ]
 
