@@ -51,7 +51,7 @@ def share_of_nights_fired(cases: int, fault: str, nights: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nights", type=int, default=2000)
-    parser.add_argument("--cases", type=int, nargs="+", default=[5, 12, 25, 50])
+    parser.add_argument("--cases", type=int, nargs="+", default=[12, 25, 50])
     arguments = parser.parse_args()
     rows = [["problems", *FAULTS]]
     for cases in arguments.cases:

@@ -68,6 +68,12 @@ def ours(folder: Path, server: Any, cases: int, repeats: int) -> Cost:
     return min(replays, key=lambda each: each.cpu)
 
 
+def sdk_alone(folder: Path, server: Any, cases: int) -> None:
+    script = Path(__file__).with_name("sdk_alone.py")
+    measure("the openai SDK alone, live", folder, sys.executable, script, server.url, 24 * cases)
+    server.requests.clear()
+
+
 def theirs(folder: Path, server: Any, cases: int, python: Path) -> Cost:
     problems = [(f"What is {each}?", f"{each.result:f}") for each in Selection(cases=cases).draw()]
     (folder / "problems.json").write_text(json.dumps(problems))
@@ -92,6 +98,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         replay = ours(Path(name), server, cases, arguments.repeats)
         if arguments.inspect:
+            sdk_alone(Path(name), server, cases)
             cached = theirs(Path(name), server, cases, arguments.inspect.absolute())
             print(f"  arithmeval replays {cached.cpu / replay.cpu:.1f} times as fast")
 
