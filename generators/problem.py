@@ -1,5 +1,6 @@
 """A problem: two operands, an operator and the exact result."""
 
+import re
 from dataclasses import dataclass, field, replace
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal, InvalidOperation
 from typing import Self
@@ -7,6 +8,7 @@ from typing import Self
 OPERATORS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}
 MAX_OPERAND_DIGITS = 100
 QUOTIENT_DIGITS = 28
+_ALREADY_WRITTEN_OUT = re.compile(r"-?(?:[1-9][0-9]{0,39}|0(?=\.))(?:\.[0-9]{0,39}[1-9])?")
 
 # The thread's own decimal context would round to 28 digits, and a caller may have changed it.
 EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN)
@@ -34,8 +36,11 @@ def shift(number: Decimal, places: int) -> Decimal:
 
 def as_operand(value: object) -> Decimal:
     """The value as an operand, or a ValueError. A float is read as it prints."""
+    text = str(value)
+    if _ALREADY_WRITTEN_OUT.fullmatch(text):
+        return Decimal(text)
     try:
-        number = Decimal(str(value))
+        number = Decimal(text)
     except InvalidOperation:
         raise ValueError(f"{value!r} is not a number") from None
     if not number.is_finite():

@@ -8,6 +8,7 @@ from arithmeval.grading.mentions import Mention, mentions
 from arithmeval.grading.tokens import tokenize
 
 _MARK = re.compile(r"""<answer>|\\boxed\s?\{|["'](?:final_)?(?:answer|result)["']\s?:""", re.I)
+_BARE = re.compile(r"-?[0-9]++(\.[0-9]++)?")
 _END_OF_FIELD = re.compile(r""",\s*+["']|\}""")
 
 
@@ -27,6 +28,9 @@ def extract_answer(text: str) -> Decimal | None:
     A correction ("Wait, ...") cancels what came before it. Brackets, checks and explanations
     that follow a number do not replace it.
     """
+    # Most replies are a bare number, as the instruction asks, and need none of the rules.
+    if _BARE.fullmatch(text):
+        return Decimal(text)
     text = notation.without_calls(notation.without_reasoning(text))
     marked, rest = _split_at_last_mark(text)
     if marked is None:

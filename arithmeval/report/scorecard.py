@@ -75,6 +75,10 @@ def _tool_lines(trials: list[Trial]) -> list[str]:
     funnel = summary.tool_funnel(trials)
     if funnel["offered"]:
         lines.append("Tool use: " + ", ".join(f"{n} {stage}" for stage, n in funnel.items()))
+        if not funnel["called"]:
+            lines.append(
+                "The tool was never called. A server may drop tools that a model's template lacks."
+            )
     return lines
 
 

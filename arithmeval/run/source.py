@@ -1,6 +1,9 @@
 """Where a conversation comes from: its cassette, or the server and then a new cassette."""
 
+import gc
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -22,6 +25,18 @@ if TYPE_CHECKING:
     from arithmeval.conversation.client import Client
 
 ERRORS_IN_A_ROW = 6
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """The SDK's import makes so many objects that collecting garbage takes much of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class Source:
@@ -99,7 +114,8 @@ class Source:
     def _connect(self) -> "Client":
         with self._connecting:
             if self._client is None:
-                from arithmeval.conversation.client import Client
+                with _collector_paused():
+                    from arithmeval.conversation.client import Client
 
                 self._client = Client(
                     base_url=self._settings.base_url,
