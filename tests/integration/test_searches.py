@@ -69,11 +69,11 @@ def test_replay_survives_whatever_changes_hypothesis_draws(project, server):
 
 
 def test_the_budget_covers_shrinking(project, server):
-    plant(server, "four digits")
+    server.script = wrong_when(lambda _: len(server.requests) == 4)
     ran = project.record(
-        "-m", "search", "-k", "smallest and linear and tool", "--arith-search-budget=24"
+        "-m", "search", "-k", "smallest and linear and tool", "--arith-search-budget=10"
     )
-    assert len(server.requests) <= 24
+    assert len(server.requests) <= 10
     assert all(words in ran.text for words in ("budget spent", "Smallest miss:", "First miss:"))
 
 
