@@ -23,8 +23,7 @@ def run(arguments: argparse.Namespace) -> None:
     except ValueError as error:
         raise BadInput(f'{error}. Write a problem such as "221 * 645", in quotes.') from None
     arm = "plain" if arguments.no_tool else "tool"
-    settings = _settings(arguments)
-    conversation = _converse(settings, problem, arm)
+    settings, conversation = _converse(arguments, problem, arm)
     how = "asked live" if settings.mode == "live" else "recorded"
     if settings.mode == "replay" and settings.manifest:
         when = scorecard.when(settings.manifest.recorded, settings.manifest.last_recorded)
@@ -34,28 +33,34 @@ def run(arguments: argparse.Namespace) -> None:
     print(story.tell(trial, settings.tolerance, whole=True))
 
 
-def _settings(arguments: argparse.Namespace) -> Settings:
-    flags, own = suite.flags(arguments), suite.nearest_ini()
-    ini = own or suite.read_ini(SUITE)
+def _converse(
+    arguments: argparse.Namespace, problem: Problem, arm: str
+) -> tuple[Settings, Conversation]:
+    """Live if a model and its server are named here, or if only a configured server can answer."""
+    ini = suite.nearest_ini()
+    configured = os.environ.get("OPENAI_BASE_URL") or (ini and "base_url" in ini.texts)
+    named = arguments.base_url or (
+        arguments.model and (configured or os.environ.get("OPENAI_API_KEY"))
+    )
+    if (mode := arguments.mode or ("live" if named else "replay")) != "live":
+        settings = _settings(arguments, ini, mode)
+        try:
+            return settings, Source(settings).conversation(problem, arm)
+        except NotRecorded:
+            if arguments.mode or not configured:
+                raise Stop(
+                    f"{problem} is not recorded for {settings.prompting.model}. To ask live, "
+                    "give --model NAME, and either give --base-url URL or set OPENAI_API_KEY."
+                ) from None
+    settings = _settings(arguments, ini, "live")
+    return settings, Source(settings).ask_server(problem, arm)
+
+
+def _settings(arguments: argparse.Namespace, own: Given | None, mode: str) -> Settings:
+    flags, ini = suite.flags(arguments), own or suite.read_ini(SUITE)
     texts = {name: text for name, text in ini.texts.items() if name in ASK_OPTIONS}
-    in_environment = os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_KEY")
-    has_server = arguments.base_url or (arguments.model and ("base_url" in texts or in_environment))
-    mode = arguments.mode or ("live" if has_server else "replay")
-    # Outside a suite, only replay may use the recordings of the installed package.
-    folder = ini.folder if own or mode == "replay" else flags.folder
+    # Outside a suite, nothing may be recorded into the installed package.
+    folder = flags.folder if mode == "record" and not own else ini.folder
     return resolve(
         flags._replace(texts={**flags.texts, "mode": mode}), Given(texts, folder, is_ini=True)
     )
-
-
-def _converse(settings: Settings, problem: Problem, arm: str) -> Conversation:
-    source = Source(settings)
-    if settings.mode == "live":
-        return source.ask_server(problem, arm)
-    try:
-        return source.conversation(problem, arm)
-    except NotRecorded:
-        raise Stop(
-            f"The recording of {settings.prompting.model} does not hold {problem}. To ask live, "
-            "add --model NAME, and either add --base-url URL or set OPENAI_API_KEY."
-        ) from None

@@ -25,5 +25,5 @@ def _section(title: str, blocks: list[Block]) -> str:
 
 
 def _run(results: Results) -> list[Block]:
-    blocks = [*scorecard.shortfalls(results), *findings(results)]
+    blocks = [*scorecard.shortfalls(results, with_reason=True), *findings(results)]
     return [*blocks, *scorecard.figures(results), *method.replay(results)]

@@ -103,13 +103,14 @@ def tokens(trials: list[Trial], about: About) -> str:
     return f"{text}; unknown for {count(used.unknown, 'trial')}" if used.unknown else text
 
 
-def shortfalls(results: Results) -> list[Block]:
-    """What the figures leave out."""
+def shortfalls(results: Results, *, with_reason: bool = False) -> list[Block]:
+    """What the figures leave out. The terminal gives the reason for a stop by itself, in red."""
     blocks: list[Block] = []
     if reason := results.about.tools_unsupported:
         blocks.append(f"The tool arm is unsupported, and has no score: {reason}")
     if results.about.incomplete:
         blocks.append("The run is incomplete: these figures cover only the trials that finished.")
+        blocks += [Verbatim(results.about.incomplete)] * with_reason
     return blocks + errors(results.errors)
 
 

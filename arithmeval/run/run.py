@@ -202,7 +202,9 @@ class Run:
             manifest,
             replay_command=command,
             unsupported=self.source.tools_unsupported or "",
-            incomplete=str(self.stopped or "It was stopped early.") if cut_short else "",
+            incomplete=str(self.stopped or "It was stopped early.")
+            if cut_short or self.stopped
+            else "",
         )
 
     def _too_many_errors(self) -> bool:

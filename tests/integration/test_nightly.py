@@ -94,8 +94,9 @@ def test_one_error_is_left_out_and_shown(night, server):
 
 def test_an_outage_ends_the_run_early_and_is_no_regression(night, server):
     server.script = lambda _: failure(400, "odd")
-    ran = night.live()
+    ran = night.live("--arith-report=summary.md", "--arith-report=report.html")
     assert (ran.status, "Drop" in ran.text) == (2, False)
+    assert "HTTP 400: odd" in (night.folder / "summary.md").read_text(encoding="utf-8")
     assert len(server.requests) < 20
 
 

@@ -79,3 +79,15 @@ def test_a_results_file_that_cannot_be_read(tmp_path, content, words):
 def test_the_progress_line():
     line = progress_line([trial("1 + 1", "2"), trial("1 + 1", "3")], total=122, rate=2, retries=1)
     assert line == "arithmeval: 2 of 122 trials, 120 a minute, 0:01:00 left, 1 retry, plain 50.0%"
+
+
+def test_a_results_file_with_only_the_promised_keys(tmp_path):
+    problem = {"first": "7", "operator": "*", "second": "0.8"}
+    row = {"distribution": "linear", "arm": "tool", "expected": "5.6", "reply": "6", "answer": "6"}
+    content = {
+        "format": 1,
+        "trials": [{**problem, **row, "outcome": "wrong", "cause": "result_ignored"}],
+        "searches": [{"name": "s", "arm": "plain", "asked": 41, "smallest": problem}],
+    }
+    (tmp_path / "r.json").write_text(json.dumps(content))
+    assert "with the calculator is 7 * 0.8" in " ".join(findings(read_results(tmp_path / "r.json")))

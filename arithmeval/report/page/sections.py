@@ -63,7 +63,7 @@ def _figure(panels: Iterable[canvas.Panel], caption: str = "") -> str:
 
 def _findings(run: Results) -> str:
     items = "".join(f"<li>{escape(visible(sentence))}</li>" for sentence in findings(run))
-    gaps = as_html(scorecard.shortfalls(run))
+    gaps = as_html(scorecard.shortfalls(run, with_reason=True))
     warning = f'<div class="warning">{gaps}</div>' if gaps else ""
     context = as_html([f"{scorecard.headline(run)}. Brackets are 95% intervals."])
     return f'{warning}<ul class="findings">{items}</ul>{context}'
