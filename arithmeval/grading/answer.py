@@ -80,4 +80,4 @@ def _choose(text: str) -> Decimal | None:
 
 def _opening_or_last(stated: list[Mention]) -> Mention:
     first, last = stated[0], stated[-1]
-    return first if first.summing_up and not last.summing_up else last
+    return first if first.early and first.summing_up and not last.summing_up else last

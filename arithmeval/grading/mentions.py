@@ -56,6 +56,8 @@ class Mention:
     """Its sentence calls it the answer."""
     summing_up: bool
     """Its sentence calls it the result, draws a conclusion, or is only this number."""
+    early: bool
+    """It is in one of the reply's first three sentences."""
     aside: bool
     """It is in brackets, a check or an explanation that follows another mention."""
     corrections: int
@@ -101,11 +103,14 @@ class _Reading:
 
 def mentions(tokens: list[Token]) -> Iterator[Mention]:
     so_far = _Reading()
-    for sentence in _sentences(tokens):
+    for number, sentence in enumerate(filter(None, _sentences(tokens))):
         so_far = _Reading(so_far.found, so_far.justifying, so_far.corrections)
         for at, token in enumerate(sentence):
             if token.kind not in _NUMBERS:
                 so_far.note(token, sentence[at - 1] if at else _NOTHING)
+            elif number and not at and _neighbour(sentence, at, 1)[1].text == "=":
+                # In the working, "1813 = 1800 + 13" only takes an operand apart.
+                continue
             elif token.value is not None and (stated := _role(sentence, at)) is not None:
                 aside = so_far.explaining or any(so_far.brackets[-1:])
                 yield Mention(
@@ -113,6 +118,7 @@ def mentions(tokens: list[Token]) -> Iterator[Mention]:
                     stated=stated,
                     declared=so_far.declared and stated and not aside,
                     summing_up=so_far.summing_up or _neighbour(sentence, at, -1)[1] is _NOTHING,
+                    early=number < 3,
                     aside=aside or so_far.justifying,
                     corrections=so_far.corrections,
                 )
@@ -124,8 +130,12 @@ def _sentences(tokens: list[Token]) -> Iterator[list[Token]]:
     sentence: list[Token] = []
     for at, token in enumerate(tokens):
         if token.kind == "line" and sentence and _awaits_a_number(sentence[-1]):
-            following = [ahead.kind for ahead in tokens[at + 1 : at + 3]]
-            if following[:1] in (["number"], ["line"]) and following[1:] != ["operator"]:
+            ahead, beyond, *_ = *tokens[at + 1 : at + 3], _NOTHING, _NOTHING
+            if (
+                ahead.kind in ("number", "line")
+                and beyond.kind != "operator"
+                and beyond.text != "="
+            ):
                 continue
         if token.kind not in ("stop", "line"):
             sentence.append(token)

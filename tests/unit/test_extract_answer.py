@@ -84,3 +84,17 @@ def test_any_text_gives_a_finite_number_or_none(text):
 @pytest.mark.parametrize("text", ["7" * 100_000, "1e999999999"], ids=["digits", "exponent"])
 def test_a_vast_number_is_read_whole(text):
     assert extract_answer(text) == Decimal(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ("Take them apart:\n\n25 = 20 + 5\n12 = 10 + 2\n\nAdd them:\n\n25 + 12 = 38", 38),
+        ("In other terms:\n\n25 = 20 + 5", None),
+        ("37 = 25 + 12", 37),
+        ("Line up. Carry. Look again. The result so far is 25. Add the rest:\n25 + 12 = 38", 38),
+        ("The result is 37. Working:\n20 + 10 = 30\n5 + 2 = 7", 37),
+    ],
+)
+def test_a_number_in_the_working_is_not_the_answer(text, answer):
+    assert extract_answer(text) == answer
