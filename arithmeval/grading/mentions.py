@@ -91,7 +91,7 @@ class _Reading:
         elif text in _JUSTIFYING:
             self.justifying = self.found
         elif text in _JUSTIFYING_IN_A_SENTENCE:
-            self.explaining = self.found_here
+            self.explaining = self.found_here or (self.found and before.text == "is")
         elif text == ",":
             self.clause.clear()
         elif token.kind == "word":

@@ -92,6 +92,8 @@ def test_a_vast_number_is_read_whole(text):
         ("Take them apart:\n\n25 = 20 + 5\n12 = 10 + 2\n\nAdd them:\n\n25 + 12 = 38", 38),
         ("In other terms:\n\n25 = 20 + 5", None),
         ("37 = 25 + 12", 37),
+        ("25 + 12 = 38. This is because the carry is equal to zero.", 38),
+        ('<tool_add>[{"value": 25}]</tool_add>', None),
         ("Line up. Carry. Look again. The result so far is 25. Add the rest:\n25 + 12 = 38", 38),
         ("The result is 37. Working:\n20 + 10 = 30\n5 + 2 = 7", 37),
     ],
