@@ -97,8 +97,8 @@ def main() -> None:
     server = Server(a_third, delay=arguments.delay)
     with tempfile.TemporaryDirectory() as name:
         replay = ours(Path(name), server, cases, arguments.repeats)
+        sdk_alone(Path(name), server, cases)
         if arguments.inspect:
-            sdk_alone(Path(name), server, cases)
             cached = theirs(Path(name), server, cases, arguments.inspect.absolute())
             print(f"  arithmeval replays {cached.cpu / replay.cpu:.1f} times as fast")
 
