@@ -16,7 +16,8 @@ _REASONING_STARTS = re.compile(
 
 _CALL = re.compile(
     r"""
-      <(?P<tag>tool_(?!result|response|output)[a-z]{1,20}|function_call|function|invoke)s?\b .*? (?:</(?P=tag)s?>|\Z)
+      <(?P<tag>tool_(?!result|response|output)[a-z]{1,20}|function_call|function|invoke)s?\b
+      .*? (?:</(?P=tag)s?>|\Z)
     | (?:\[TOOL_CALLS\]|<\|python_tag\|>|<.tool.calls?.begin.>|to=functions\.) .*
     | ["'](?:arguments|parameters)["'] \s{0,9}:\s{0,9} "?\{ [^{}]*+
     | ["']name["'] \s{0,9}:\s{0,9} ["']calculate["']
