@@ -73,7 +73,7 @@ def test_a_larger_run_pays_only_for_what_is_new(project, server):
 
 def test_an_error_is_shown_and_never_accepted(project, server):
     server.script = lambda asked: (
-        failure(400, "odd") if len(server.requests) == 1 else perfect(asked)
+        failure(400, "odd") if asked is server.requests[0] else perfect(asked)
     )
     ran = project.record("--arith-cases=4", "--arith-accept", "--arith-results=r.json")
     assert (ran.status, "1 error, left out of every figure" in ran.summary) == (1, True)

@@ -79,14 +79,14 @@ def test_the_gate_is_never_falsely_green(night, arguments, words):
 
 
 def test_a_floor(night, server):
-    server.script = wrong_when(lambda _: len(server.requests) == 1)
+    server.script = wrong_when(lambda asked: asked is server.requests[0])
     ran = night.live("--arith-floor=plain=1", "--arith-concurrency=1")
     assert (ran.status, "below its floor" in ran.text) == (1, True)
 
 
 def test_one_error_is_left_out_and_shown(night, server):
     server.script = lambda asked: (
-        failure(400, "odd") if len(server.requests) == 1 else perfect(asked)
+        failure(400, "odd") if asked is server.requests[0] else perfect(asked)
     )
     ran = night.live("--arith-concurrency=1")
     assert (ran.status, "1 error, left out" in ran.summary) == (0, True)
