@@ -31,7 +31,9 @@ def sections(runs: series.Series, gate: list[Block]) -> tuple[str, str]:
         if len(nights) > 1:
             dated = series.dated(nights)
             panel = accuracy.trend("Accuracy by night", _trials(dated))
-            overview = as_html([*series.overview("night", dated), "The rest is of the last night."])
+            overview = as_html(
+                [*series.overview("night", dated), "Other sections show the last night."]
+            )
             above.append(_section(titled("Trend", name), overview, _figure([panel])))
     above.append(_operands(list(latest.values())))
     for name, run in latest.items():
