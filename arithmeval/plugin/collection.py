@@ -54,7 +54,7 @@ class Collection:
             config.hook.pytest_deselected(items=[item for item in items if is_search(item)])
             items[:] = [item for item in items if not is_search(item)]
         # The gate follows the trials that it judges, and does not wait for the searches.
-        items.sort(key=lambda item: 2 if is_search(item) else _is_marked(item, "regression"))
+        items.sort(key=lambda item: 2 if is_search(item) else is_marked(item, "regression"))
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         option = session.config.option
@@ -64,7 +64,7 @@ class Collection:
         params = (
             item.callspec.params
             for item in certain
-            if hasattr(item, "callspec") and _is_marked(item, "accuracy")
+            if hasattr(item, "callspec") and is_marked(item, "accuracy")
         )
         self._run.plan(
             [
@@ -77,7 +77,7 @@ class Collection:
         )
 
 
-def _is_marked(item: pytest.Item, marker: str) -> bool:
+def is_marked(item: pytest.Item, marker: str) -> bool:
     return item.get_closest_marker(marker) is not None
 
 

@@ -7,13 +7,12 @@ import pytest
 
 from arithmeval.errors import BadInput, NotRecorded, Stop, ToolsUnsupported, TrialError, Unmeasured
 from arithmeval.grading.trial import Trial
-from arithmeval.plugin.collection import is_search
+from arithmeval.plugin.collection import is_marked, is_search
 from arithmeval.plugin.context import Context
 from arithmeval.plugin.fixtures import Model, watch
 from arithmeval.report import story
 from arithmeval.report.comparison import describe_verdict
 from arithmeval.report.document import as_text, visible
-from arithmeval.run.expectations import Ruling
 from arithmeval.run.run import Run
 
 Hook = Generator[None, Any, Any]
@@ -60,7 +59,7 @@ class Execution:
         return report
 
     def _trials(self, item: pytest.Function) -> Generator[None, Any, BaseException | None]:
-        counts = item.get_closest_marker("accuracy") is not None
+        counts = is_marked(item, "accuracy")
         asked = watch(self._model, counts=counts)
         failed = False
         try:
@@ -76,7 +75,7 @@ class Execution:
         against = [each for each in rulings if each.status == "fail" and (failed or each.remark)]
         if against:
             told = "\n".join(story.tell(trial, self._expectations.tolerance) for trial in asked)
-            return _failure(told, against[0])
+            return _failure(told, against[0].remark)
         if failed:
             return _expected(next(str(trial.cause) for trial in asked if not trial.correct))
         return None
@@ -91,7 +90,7 @@ class Execution:
         _add_junit_properties(item, list(search.smallest[:1]))
         ruling = self._expectations.for_search(search)
         if ruling.status == "fail":
-            return _failure(story.tell_search(search, self._expectations.tolerance), ruling)
+            return _failure(story.tell_search(search, self._expectations.tolerance), ruling.remark)
         return _expected(f"smallest miss: {search.smallest_miss}") if search.smallest else None
 
     def _gate(self) -> Generator[None, Any, BaseException | None]:
@@ -101,7 +100,7 @@ class Execution:
             verdict = self._run.gate()
             if verdict is None or verdict.passed:
                 raise
-            return _failure(as_text(describe_verdict(verdict)), Ruling("fail"))
+            return _failure(as_text(describe_verdict(verdict)))
         return None
 
     def _unmeasured(self, item: pytest.Item, error: Exception) -> BaseException:
@@ -115,11 +114,11 @@ class Execution:
             return _skipped("the tool arm is unsupported")
         if isinstance(error, TrialError) and self._expectations.gated:
             return _skipped(f"error: {visible(str(error))}")
-        return _failure(f"error: {visible(str(error))}", Ruling("fail"))
+        return _failure(f"error: {visible(str(error))}")
 
 
-def _failure(told: str, ruling: Ruling) -> BaseException:
-    return pytest.fail.Exception(f"{told}\n{ruling.remark}".strip(), pytrace=False)
+def _failure(told: str, remark: str = "") -> BaseException:
+    return pytest.fail.Exception(f"{told}\n{remark}".strip(), pytrace=False)
 
 
 def _expected(reason: str) -> BaseException:

@@ -172,8 +172,6 @@ class SearchDriver:
         )
 
     def _try(self, example: Example, arguments: dict[str, Any]) -> None:
-        asked = watch(self._model, counts=False, before_asking=lambda *key: afford(*key))
-
         def settle() -> None:
             self._spent |= {(t.problem, t.arm): t.conversation.requests for t in asked}
 
@@ -185,6 +183,7 @@ class SearchDriver:
                 self._log.out_of_budget = True
                 raise _Halt
 
+        asked = watch(self._model, counts=False, before_asking=afford)
         whole = False
         try:
             self._body(**arguments)

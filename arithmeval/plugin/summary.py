@@ -21,6 +21,7 @@ class Summary:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._settings = run.settings
+        self._expectations = Expectations.of(run.settings)
         self._by_the_user = False
         self._results: Results | None = None
         self._written: list[str] = []
@@ -92,13 +93,12 @@ class Summary:
         if verdict is not None:
             passed: list[Block] = ["", "Regression gate: passed.", *describe_verdict(verdict)]
             return passed if verdict.passed else ["Regression gate: FAILED, as told above."]
-        if Expectations.of(self._settings).gated and results.trials and not self._run.stopped:
+        if self._expectations.gated and results.trials and not self._run.stopped:
             return ["The regression gate was not selected, so nothing judged these misses."]
         return []
 
     def _advice(self, results: Results) -> list[Block]:
         settings, source = self._settings, self._run.source
-        expectations = Expectations.of(settings)
         blocks: list[Block] = []
         if sent := source.throttle.sent:
             retries = count(source.throttle.retries, "retry", "retries")
@@ -108,7 +108,7 @@ class Summary:
         if settings.mode == "live" and source.fresh:
             blocks.append(f"To replay this run: {results.about.replay_command}")
             blocks.append(f"To make it the baseline: {self._promote_command()}")
-        elif expectations.regraded and settings.baseline:
+        elif self._expectations.regraded and settings.baseline:
             blocks.append(
                 f"Regraded: the baseline's tolerance is {settings.baseline.tolerance.describe()}, "
                 "so misses count as expected."
@@ -119,10 +119,9 @@ class Summary:
         return blocks
 
     def _differs_from_baseline(self, results: Results) -> bool:
-        expectations = Expectations.of(self._settings)
         rulings = [
-            *map(expectations.for_trial, results.measured),
-            *map(expectations.for_search, results.searches),
+            *map(self._expectations.for_trial, results.measured),
+            *map(self._expectations.for_search, results.searches),
         ]
         return self._settings.baseline is None or any(each.status == "fail" for each in rulings)
 

@@ -59,7 +59,7 @@ def accuracy_grid(trials: list[Trial]) -> Grid:
     arms = list(summary.by_arm(trials))
     rows = [["accuracy", *arms]]
     for label, members in summary.slices(trials):
-        scores = (summary.score(trial for trial in members if trial.arm == arm) for arm in arms)
+        scores = (summary.arm_score(members, arm) for arm in arms)
         rows.append([label, *map(share, scores)])
     return Grid(rows)
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import date
 
+from arithmeval.conversation.types import ARMS
 from arithmeval.grading.trial import Trial
 from arithmeval.numerals import count
 from arithmeval.report import scorecard
@@ -80,9 +81,9 @@ def dated(nights: list[Results]) -> dict[str, Results]:
 
 def overview(title: str, runs: dict[str, Results]) -> list[Block]:
     """Each run's accuracy, and how each later model, or the last night, differs from the first."""
-    rows = [[title, "plain", "tool", "tool effect"]]
+    rows = [[title, *ARMS, "tool effect"]]
     for name, run in runs.items():
-        scores = (summary.score(t for t in run.trials if t.arm == arm) for arm in ("plain", "tool"))
+        scores = (summary.arm_score(run.trials, arm) for arm in ARMS)
         effect = summary.tool_effect(run.trials)
         gain = scorecard.change(effect.change) if effect else "not measured"
         rows.append([name, *map(scorecard.share, scores), gain])

@@ -26,7 +26,7 @@ class Verdict:
 def floor_objections(trials: list[Trial], floors: dict[str, float]) -> list[str]:
     objections = []
     for arm, floor in sorted(floors.items()):
-        right, total = summary.score(trial for trial in trials if trial.arm == arm)
+        right, total = summary.arm_score(trials, arm)
         if not total:
             objections.append(f"The {arm} arm has a floor of {percent(floor)}, but no trial.")
         elif right / total < floor:

@@ -27,6 +27,10 @@ def score(trials: Iterable[Trial]) -> Score:
     return Score(sum(verdicts), len(verdicts))
 
 
+def arm_score(trials: Iterable[Trial], arm: str) -> Score:
+    return score(trial for trial in trials if trial.arm == arm)
+
+
 def grouped(trials: Iterable[Trial], key: Callable[[Trial], Key]) -> dict[Key, list[Trial]]:
     groups: dict[Key, list[Trial]] = {}
     for trial in trials:

@@ -4,6 +4,7 @@ from functools import partial
 
 from matplotlib.axes import Axes
 
+from arithmeval.conversation.types import ARMS
 from arithmeval.grading.trial import Trial
 from arithmeval.report.figures import canvas
 from arithmeval.report.figures.canvas import COLOURS, MARKERS, Panel
@@ -39,7 +40,7 @@ def trend(title: str, nights: Groups) -> Panel:
 
 
 def _points(groups: Groups, arm: str) -> tuple[list[int], list[float], list[list[float]]]:
-    scores = [summary.score(t for t in trials if t.arm == arm) for trials in groups.values()]
+    scores = [summary.arm_score(trials, arm) for trials in groups.values()]
     found = {place: score.accuracy for place, score in enumerate(scores) if score.total}
     reaches = [
         [e.value - e.low for e in found.values()],
@@ -64,7 +65,7 @@ def _rows(groups: Groups, axes: Axes) -> None:
 
 
 def _line(nights: Groups, axes: Axes) -> None:
-    for arm in ("plain", "tool"):
+    for arm in ARMS:
         places, shares, reaches = _points(nights, arm)
         if places:
             style = f"{MARKERS[arm]}-"
