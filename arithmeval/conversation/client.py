@@ -5,7 +5,6 @@ import os
 import random
 import re
 from time import monotonic
-from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 import openai
@@ -24,6 +23,7 @@ FIRST_BACK_OFF = 0.25
 _SHORTEST_REAL_KEY = 8
 # OpenAI quotes a wrong key with its middle masked.
 _LOOKS_LIKE_A_KEY = re.compile(r"\bsk-[\w*.-]{6,}")
+_Unread = openai.Stream[object]
 
 
 class Client:
@@ -91,19 +91,15 @@ class Client:
         return Response(status=200, text=self._redact(text), url=url)
 
     def _post(self, endpoint: str, request: Json) -> str:
-        # The body goes out as built and comes back unparsed: the SDK's typed models are slow,
-        # and real servers do not keep to them.
-        create: Any
-        history: Json
-        if endpoint == "responses":
-            create, history = self._sdk.responses.with_streaming_response.create, {"input": []}
-        else:
-            create = self._sdk.chat.completions.with_streaming_response.create
-            history = {"messages": []}
+        # The body goes out as built and comes back unparsed: the SDK's typed methods are slow to
+        # import and to run, and real servers do not keep to their types. `stream` asks nothing
+        # of the server. It only leaves the body unread, so that its size and time can be limited.
         deadline = monotonic() + self._timeout
         body = bytearray()
-        with create(model=request["model"], extra_body=request, **history) as reply:
-            for chunk in reply.iter_bytes():
+        with self._sdk.post(
+            f"/{endpoint}", body=request, cast_to=object, stream=True, stream_cls=_Unread
+        ) as reply:
+            for chunk in reply.response.iter_bytes():
                 body += chunk
                 if len(body) > MAX_REPLY_BYTES:
                     raise TrialError(f"the reply is over the limit of {MAX_REPLY_BYTES:,} bytes")

@@ -58,25 +58,28 @@ class Gate:
         return verdict
 
 
-MODEL = pytest.StashKey[Model]()
-TOLERANCE = pytest.StashKey[Tolerance]()
-GATE = pytest.StashKey[Gate]()
+class Fixtures:
+    """Session scope, because Hypothesis refuses function-scoped fixtures.
 
+    None depends on another, such as `pytestconfig`: pytest would look that up for each test.
+    """
 
-# Session scope, because Hypothesis refuses function-scoped fixtures.
-@pytest.fixture(scope="session")
-def model(pytestconfig: pytest.Config) -> Model:
-    """The model under test: `model.ask(problem, arm="tool")`."""
-    return pytestconfig.stash[MODEL]
+    def __init__(self, model: Model, tolerance: Tolerance, gate: Gate) -> None:
+        self._model = model
+        self._tolerance = tolerance
+        self._gate = gate
 
+    @pytest.fixture(scope="session")
+    def model(self) -> Model:
+        """The model under test: `model.ask(problem, arm="tool")`."""
+        return self._model
 
-@pytest.fixture(scope="session")
-def tolerance(pytestconfig: pytest.Config) -> Tolerance:
-    """The run's tolerance: `answer == tolerance.around(problem.result)`."""
-    return pytestconfig.stash[TOLERANCE]
+    @pytest.fixture(scope="session")
+    def tolerance(self) -> Tolerance:
+        """The run's tolerance: `answer == tolerance.around(problem.result)`."""
+        return self._tolerance
 
-
-@pytest.fixture(scope="session")
-def gate(pytestconfig: pytest.Config) -> Gate:
-    """The regression gate: `gate.judge().passed`."""
-    return pytestconfig.stash[GATE]
+    @pytest.fixture(scope="session")
+    def gate(self) -> Gate:
+        """The regression gate: `gate.judge().passed`."""
+        return self._gate

@@ -5,10 +5,11 @@ from typing import Any, cast
 import pytest
 
 from arithmeval.errors import BadInput
-from arithmeval.plugin import fixtures, remote
+from arithmeval.plugin import remote
 from arithmeval.plugin.collection import Collection
 from arithmeval.plugin.context import Context
 from arithmeval.plugin.execution import Execution
+from arithmeval.plugin.fixtures import Fixtures, Gate, Model
 from arithmeval.plugin.progress import Progress
 from arithmeval.plugin.summary import Summary
 from arithmeval.run.run import Run
@@ -47,9 +48,7 @@ def activate(config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any]) 
         register(progress, "arithmeval-progress")
         register(Summary(run), "arithmeval-summary")
         register(remote.Dispatcher(context, run), "arithmeval-xdist")
-    config.stash[fixtures.MODEL] = model = fixtures.Model(run)
-    config.stash[fixtures.TOLERANCE] = context.expectations.tolerance
-    config.stash[fixtures.GATE] = fixtures.Gate(run)
-    register(fixtures, "arithmeval-fixtures")
+    model = Model(run)
+    register(Fixtures(model, context.expectations.tolerance, Gate(run)), "arithmeval-fixtures")
     register(Collection(context, run), "arithmeval-collection")
     register(Execution(context, run, model), "arithmeval-execution")

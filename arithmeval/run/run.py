@@ -43,8 +43,8 @@ class Run:
         self._failed: set[Key] = set()
         self._missing: set[Key] = set()
         self._missing_searches: set[str] = set()
-        threads = 0 if settings.mode == "replay" else settings.concurrency
-        self._scheduler = Scheduler(self._work, threads=threads)
+        self._threads = 0 if settings.mode == "replay" else settings.concurrency
+        self._scheduler = Scheduler(self._work, threads=self._threads)
 
     def plan(self, trials: list[Key], searches: list[str], *, may_stop_early: bool) -> None:
         """Take note of the selected tests. Every xdist worker sends the same plan."""
@@ -54,7 +54,7 @@ class Run:
         self.planned = trials
         self._places = {key: place for place, key in enumerate(trials)}
         # Under -x, little is paid for that the first failure would leave unused.
-        self._window = self.settings.concurrency if may_stop_early else len(trials)
+        self._window = self._threads if may_stop_early else len(trials)
         recording = self.source.recording
         if self.settings.mode == "replay" and recording.folder.exists():
             return

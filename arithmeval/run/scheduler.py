@@ -7,10 +7,12 @@ from typing import Generic, TypeVar
 
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
+# Replay takes half the time in batches that it takes one by one, between pytest's own steps.
+BATCH = 200
 
 
 class Scheduler(Generic[Key, Value]):
-    """With no threads, work is done by whoever asks for it.
+    """With no threads, whoever asks for a key works on it, and on a batch from the queue.
 
     `ThreadPoolExecutor` does not fit: it cannot put a key first, and it joins its threads
     at exit, so Ctrl-C would wait for the slowest reply.
@@ -26,15 +28,14 @@ class Scheduler(Generic[Key, Value]):
         self._changed = threading.Condition()
 
     def run_ahead(self, keys: Iterable[Key]) -> None:
-        if self._most_threads:
-            with self._changed:
-                self._queue.extend(keys)
-                self._start_threads()
+        with self._changed:
+            self._queue.extend(keys)
+            self._start_threads()
 
     def result(self, key: Key) -> Value:
         with self._changed:
             if key not in self._done and not self._most_threads:
-                self._done[key] = self._attempt(key)
+                self._work_on_a_batch(key)
             elif key not in self._done and key not in self._running:
                 self._queue.appendleft(key)
                 self._start_threads()
@@ -48,6 +49,12 @@ class Scheduler(Generic[Key, Value]):
         with self._changed:
             self._queue.clear()
             self._changed.wait_for(lambda: not self._running)
+
+    def _work_on_a_batch(self, first: Key) -> None:
+        queued = [self._queue.popleft() for _ in range(min(BATCH, len(self._queue)))]
+        for key in first, *queued:
+            if key not in self._done:
+                self._done[key] = self._attempt(key)
 
     def _start_threads(self) -> None:
         while self._threads < min(self._most_threads, len(self._running) + len(self._queue)):

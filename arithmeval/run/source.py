@@ -2,10 +2,9 @@
 
 import gc
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,16 +26,18 @@ if TYPE_CHECKING:
 ERRORS_IN_A_ROW = 6
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """The SDK's import makes so many objects that collecting garbage takes much of its time."""
+@cache
+def _import_client() -> "type[Client]":
+    """The SDK's import makes so many lasting objects that scanning them for garbage takes 1 s."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
-        yield
+        from arithmeval.conversation.client import Client
     finally:
+        gc.freeze()
         if was_enabled:
             gc.enable()
+    return Client
 
 
 class Source:
@@ -114,10 +115,7 @@ class Source:
     def _connect(self) -> "Client":
         with self._connecting:
             if self._client is None:
-                with _collector_paused():
-                    from arithmeval.conversation.client import Client
-
-                self._client = Client(
+                self._client = _import_client()(
                     base_url=self._settings.base_url,
                     timeout=self._settings.timeout,
                     params=self._settings.prompting.params,
