@@ -1,12 +1,33 @@
-"""The files that make a ready suite. The wheel's build reads this too, so it imports nothing."""
+"""The files that make a ready suite. The wheel's build reads this too, so it imports none of ours.
+
+A wheel holds them as one archive, because pytest goes through the list of a plugin's files
+whenever it starts, in every project.
+"""
 
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+ARCHIVE = "suite.zip"
 _PACKAGE = Path(__file__).parent
-SUITE = _PACKAGE / "_suite" if (_PACKAGE / "_suite").is_dir() else _PACKAGE.parent
 _PARTS = ("tests/evals", "conftest.py", "pytest.ini", "cassettes", ".github/workflows/nightly.yml")
 
 
-def suite_files(root: Path) -> list[Path]:
+def read_suite() -> dict[str, bytes]:
+    """Each file by its relative path: from the wheel's archive, or else from the checkout."""
+    if (_PACKAGE / ARCHIVE).exists():
+        with ZipFile(_PACKAGE / ARCHIVE) as archive:
+            return {name: archive.read(name) for name in archive.namelist()}
+    root = _PACKAGE.parent
     found = (path for part in _PARTS for path in (root / part, *(root / part).rglob("*")))
-    return [path for path in found if path.is_file() and "__pycache__" not in path.parts]
+    return {
+        path.relative_to(root).as_posix(): path.read_bytes()
+        for path in sorted(found)
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+
+
+def pack_suite(path: Path) -> None:
+    with ZipFile(path, "w") as archive:
+        for name, content in read_suite().items():
+            # A bare ZipInfo has a fixed date, so the same checkout gives the same wheel.
+            archive.writestr(ZipInfo(name), content, ZIP_DEFLATED)

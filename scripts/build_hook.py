@@ -2,6 +2,7 @@
 
 import runpy
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
@@ -9,11 +10,14 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 class ShipTheSuite(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        self._scratch = TemporaryDirectory()
         # An editable install reads the checkout, and a copy would go stale.
         if version == "editable":
             return
-        root = Path(self.root)
-        shipped = runpy.run_path(str(root / "arithmeval" / "shipped.py"))
-        for path in shipped["suite_files"](root):
-            target = f"arithmeval/_suite/{path.relative_to(root).as_posix()}"
-            build_data["force_include"][str(path)] = target
+        shipped = runpy.run_path(str(Path(self.root, "arithmeval", "shipped.py")))
+        archive = Path(self._scratch.name, shipped["ARCHIVE"])
+        shipped["pack_suite"](archive)
+        build_data["force_include"][str(archive)] = f"arithmeval/{archive.name}"
+
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        self._scratch.cleanup()

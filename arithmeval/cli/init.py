@@ -6,12 +6,12 @@ from pathlib import Path
 
 from arithmeval.errors import BadInput
 from arithmeval.files import write_atomically
-from arithmeval.shipped import SUITE, suite_files
+from arithmeval.shipped import read_suite
 
 
 def run(arguments: argparse.Namespace) -> None:
     folder: Path = arguments.folder
-    files = {folder / path.relative_to(SUITE): path.read_bytes() for path in suite_files(SUITE)}
+    files = {folder / name: content for name, content in read_suite().items()}
     present = {path for path in files if path.exists() or path.is_symlink()}
     if clashes := sorted(p for p in present if not p.is_file() or p.read_bytes() != files[p]):
         more = f" and {len(clashes) - 3} more" * (len(clashes) > 3)

@@ -62,6 +62,11 @@ def pytest_configure(config: pytest.Config) -> None:
     asked_for = any(flags.values()) or any(ini.values()) or config.getoption("arith_accept")
     # A remote worker may not find the ini file that its controller read.
     if asked_for or "arithmeval" in getattr(config, "workerinput", ()):
-        from arithmeval.plugin.wiring import activate
+        from arithmeval.heap import lasting_objects
+        from arithmeval.plugin.imports import import_libraries_plainly
 
-        activate(config, flags, ini)
+        import_libraries_plainly(config)
+        with lasting_objects():
+            from arithmeval.plugin.wiring import activate
+
+            activate(config, flags, ini)

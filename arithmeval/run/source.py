@@ -1,6 +1,5 @@
 """Where a conversation comes from: its cassette, or the server and then a new cassette."""
 
-import gc
 import threading
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -13,6 +12,7 @@ from arithmeval.conversation.throttle import Throttle
 from arithmeval.conversation.types import USUAL_REQUESTS, Conversation
 from arithmeval.errors import NotRecorded, OutOfRequests, Stop, ToolsUnsupported, TrialError
 from arithmeval.files import write_atomically
+from arithmeval.heap import lasting_objects
 from arithmeval.recording.cassette import TrialCassette
 from arithmeval.recording.folder import Recording
 from arithmeval.recording.manifest import Manifest
@@ -28,15 +28,8 @@ ERRORS_IN_A_ROW = 6
 
 @cache
 def _import_client() -> "type[Client]":
-    """The SDK's import makes so many lasting objects that scanning them for garbage takes 1 s."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
+    with lasting_objects():
         from arithmeval.conversation.client import Client
-    finally:
-        gc.freeze()
-        if was_enabled:
-            gc.enable()
     return Client
 
 

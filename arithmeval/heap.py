@@ -1,0 +1,18 @@
+"""Spares the garbage collector the objects that last as long as the process."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def lasting_objects() -> Iterator[None]:
+    """What exists by the end of this is never scanned: scanning the SDK alone costs a run 1 s."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        if was_enabled:
+            gc.enable()
