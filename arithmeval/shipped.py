@@ -4,7 +4,10 @@ A wheel holds them as one archive, because pytest goes through the list of a plu
 whenever it starts, in every project.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 ARCHIVE = "suite.zip"
@@ -12,18 +15,25 @@ _PACKAGE = Path(__file__).parent
 _PARTS = ("tests/evals", "conftest.py", "pytest.ini", "cassettes", ".github/workflows/nightly.yml")
 
 
+@contextmanager
+def shipped_suite() -> Iterator[Path]:
+    """A folder to read the suite in: the checkout, or a wheel's archive unpacked for the while."""
+    if not (_PACKAGE / ARCHIVE).exists():
+        yield _PACKAGE.parent
+        return
+    with TemporaryDirectory(prefix="arithmeval-") as folder, ZipFile(_PACKAGE / ARCHIVE) as archive:
+        archive.extractall(folder)
+        yield Path(folder)
+
+
 def read_suite() -> dict[str, bytes]:
-    """Each file by its relative path: from the wheel's archive, or else from the checkout."""
-    if (_PACKAGE / ARCHIVE).exists():
-        with ZipFile(_PACKAGE / ARCHIVE) as archive:
-            return {name: archive.read(name) for name in archive.namelist()}
-    root = _PACKAGE.parent
-    found = (path for part in _PARTS for path in (root / part, *(root / part).rglob("*")))
-    return {
-        path.relative_to(root).as_posix(): path.read_bytes()
-        for path in sorted(found)
-        if path.is_file() and "__pycache__" not in path.parts
-    }
+    with shipped_suite() as root:
+        found = (path for part in _PARTS for path in (root / part, *(root / part).rglob("*")))
+        return {
+            path.relative_to(root).as_posix(): path.read_bytes()
+            for path in sorted(found)
+            if path.is_file() and "__pycache__" not in path.parts
+        }
 
 
 def pack_suite(path: Path) -> None:

@@ -2,6 +2,9 @@
 
 import argparse
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 from arithmeval.cli import ASK_OPTIONS, suite
 from arithmeval.conversation.types import Conversation
@@ -12,7 +15,7 @@ from arithmeval.report import scorecard, story
 from arithmeval.report.document import visible
 from arithmeval.run.source import Source
 from arithmeval.settings import Settings, resolve
-from arithmeval.shipped import SUITE
+from arithmeval.shipped import shipped_suite
 from arithmeval.values import Given
 from generators import Problem
 
@@ -23,7 +26,8 @@ def run(arguments: argparse.Namespace) -> None:
     except ValueError as error:
         raise BadInput(f'{error}. Write a problem such as "221 * 645", in quotes.') from None
     arm = "plain" if arguments.no_tool else "tool"
-    settings, conversation = _converse(arguments, problem, arm)
+    with _ini(recording=arguments.mode == "record") as ini:
+        settings, conversation = _converse(arguments, ini, problem, arm)
     how = "asked live" if settings.mode == "live" else "recorded"
     if settings.mode == "replay" and settings.manifest:
         when = scorecard.when(settings.manifest.recorded, settings.manifest.last_recorded)
@@ -33,12 +37,22 @@ def run(arguments: argparse.Namespace) -> None:
     print(story.tell(trial, settings.tolerance, whole=True))
 
 
+@contextmanager
+def _ini(*, recording: bool) -> Iterator[Given]:
+    """The nearest suite's options, or else the shipped one's. Nothing is recorded into that."""
+    if own := suite.nearest_ini():
+        yield own
+        return
+    with shipped_suite() as folder:
+        ini = suite.read_ini(folder)
+        yield ini._replace(folder=Path.cwd()) if recording else ini
+
+
 def _converse(
-    arguments: argparse.Namespace, problem: Problem, arm: str
+    arguments: argparse.Namespace, ini: Given, problem: Problem, arm: str
 ) -> tuple[Settings, Conversation]:
     """Live if a model and its server are named here, or if only a configured server can answer."""
-    ini = suite.nearest_ini()
-    configured = os.environ.get("OPENAI_BASE_URL") or (ini and "base_url" in ini.texts)
+    configured = os.environ.get("OPENAI_BASE_URL") or "base_url" in ini.texts
     named = arguments.base_url or (
         arguments.model and (configured or os.environ.get("OPENAI_API_KEY"))
     )
@@ -56,11 +70,7 @@ def _converse(
     return settings, Source(settings).ask_server(problem, arm)
 
 
-def _settings(arguments: argparse.Namespace, own: Given | None, mode: str) -> Settings:
-    flags, ini = suite.flags(arguments), own or suite.read_ini(SUITE)
+def _settings(arguments: argparse.Namespace, ini: Given, mode: str) -> Settings:
+    flags = suite.flags(arguments)
     texts = {name: text for name, text in ini.texts.items() if name in ASK_OPTIONS}
-    # Outside a suite, nothing may be recorded into the installed package.
-    folder = flags.folder if mode == "record" and not own else ini.folder
-    return resolve(
-        flags._replace(texts={**flags.texts, "mode": mode}), Given(texts, folder, is_ini=True)
-    )
+    return resolve(flags._replace(texts={**flags.texts, "mode": mode}), ini._replace(texts=texts))

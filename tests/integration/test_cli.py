@@ -33,6 +33,11 @@ def test_ask_live_writes_nothing(cli, server, tmp_path):
     assert not contents(tmp_path)
 
 
+def test_ask_outside_a_suite_records_where_it_is_run(cli, server, tmp_path):
+    cli("ask", "1+1", "--model", "scripted", "--base-url", server.url, "--mode", "record")
+    assert (tmp_path / "cassettes/scripted/tool/add_1_1.json").exists()
+
+
 @pytest.mark.parametrize(
     "words",
     [

@@ -15,8 +15,13 @@ def test_a_wheel_holds_a_suite_that_gives_the_checkouts_scorecard(project, tmp_p
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
     installed = {"PYTHONPATH": str(tmp_path / "site")}
     assert (tmp_path / "site/arithmeval/report/page/trials.js").exists()
+    # pytest goes through this list in every project.
+    assert len(contents(tmp_path / "site")) < 150
     with project.start("arithmeval", "init", tmp_path / "new", env=installed) as init:
         assert "cd " in init.communicate()[0]
+    project.write("pytest.ini", "[pytest]")
+    with project.start("arithmeval", "ask", "221 * 645", env=installed) as ask:
+        assert "replayed" in ask.communicate()[0]
     assert (tmp_path / "new/.github/workflows/nightly.yml").exists()
     assert contents(tmp_path / "new/cassettes") == contents(ROOT / "cassettes")
     project.folder = tmp_path / "new"
