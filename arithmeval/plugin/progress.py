@@ -1,4 +1,4 @@
-"""An occasional plain line while a long run asks its questions."""
+"""An occasional plain line during a long run."""
 
 import os
 import sys
@@ -22,8 +22,8 @@ class Progress:
         self._config = config
         watched = sys.stdout.isatty() and not os.environ.get("CI")
         self._interval = 10.0 if watched else 60.0
-        self._started = monotonic()
-        self._next_line = self._started + FIRST_LINE_AFTER
+        self._started: float | None = None
+        self._next_line = 0.0
 
     def say(self, line: str) -> None:
         if reporter := self._config.pluginmanager.get_plugin("terminalreporter"):
@@ -34,18 +34,26 @@ class Progress:
             reporter.write_line(line)
             reporter.flush()
 
+    def pytest_runtest_logstart(self) -> None:
+        if self._started is None:
+            self._started = monotonic()
+            replaying = self.run.settings.mode == "replay"
+            self._next_line = self._started + (self._interval if replaying else FIRST_LINE_AFTER)
+
     def pytest_runtest_logfinish(self) -> None:
         now = monotonic()
-        if now < self._next_line or not self.run.source.throttle.sent:
+        if self._started is None or now < self._next_line:
             return
         self._next_line = now + self._interval
         trials = self.run.ledger.trials()
+        # A resumed recording replays its first trials, which says nothing of how fast the rest go.
+        timed = self.run.source.fresh if self.run.source.throttle.sent else len(trials)
         if 0 < len(trials) < len(self.run.planned):
             self.say(
                 progress_line(
                     trials,
                     total=len(self.run.planned),
-                    rate=self.run.source.fresh / (now - self._started),
+                    rate=timed / (now - self._started),
                     retries=self.run.source.throttle.retries,
                 )
             )
