@@ -1,0 +1,52 @@
+"""Imports run one way."""
+
+import ast
+
+from tests.support.project import ROOT
+
+# Each part may import those on earlier lines, and no others.
+LAYERS = """
+generators
+errors heap numerals options shipped
+calculator files selection
+conversation inputs
+grading
+recording results stats
+report values
+settings
+run
+cli plugin
+"""
+HEIGHT = {part: place for place, line in enumerate(LAYERS.splitlines()) for part in line.split()}
+
+
+def imported(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def part_of(module):
+    return module.removeprefix("arithmeval.").partition(".")[0]
+
+
+def imports():
+    """Each part, with each module that one of its files imports."""
+    for path in (*ROOT.glob("arithmeval/**/*.py"), *ROOT.glob("generators/*.py")):
+        part = part_of(".".join(path.relative_to(ROOT).parts))
+        if not part.startswith("__"):
+            yield from ((part, module) for module in imported(path))
+
+
+def test_no_part_imports_a_later_one():
+    ours = {(a, part_of(b)) for a, b in imports() if b.startswith(("arithmeval.", "generators"))}
+    assert ("run", "grading") in ours
+    assert [(a, b) for a, b in ours if a != b and HEIGHT[b] >= HEIGHT[a]] == []
+
+
+def test_each_library_has_one_home():
+    homes = {"pytest": "plugin", "openai": "conversation", "vcr": "recording"}
+    found = {(part_of(module), part) for part, module in imports() if part_of(module) in homes}
+    assert found == set(homes.items())
