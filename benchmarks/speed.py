@@ -26,6 +26,20 @@ class Cost(NamedTuple):
     cpu: float
 
 
+class Tally:
+    """Counts the server's requests. Keeping them would swell each child's peak memory too."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def append(self, _request: object) -> None:
+        self.count += 1
+
+    def take(self) -> int:
+        count, self.count = self.count, 0
+        return count
+
+
 def measure(label: str, folder: Path, *command: object) -> Cost:
     environment = {
         **os.environ,
@@ -55,9 +69,8 @@ def ours(folder: Path, server: Any, cases: int, repeats: int) -> Cost:
     command = *PYTEST, "-m", "accuracy", f"--arith-cases={cases}"
     online = *project.online("record"), "--arith-accept", f"--arith-concurrency={IN_FLIGHT}"
     live = measure("arithmeval, live", project.folder, *command, *online)
-    if limit := len(server.requests) * server.delay / IN_FLIGHT:
+    if limit := server.requests.take() * server.delay / IN_FLIGHT:
         print(f"  {live.wall / limit:.2f} times the limit of {limit:.2f} s")
-    server.requests.clear()
     (folder / "test_empty.py").write_text(EMPTY_TESTS.format(16 * cases))
     replays, empties = [], []
     for _ in range(repeats):
@@ -71,7 +84,7 @@ def ours(folder: Path, server: Any, cases: int, repeats: int) -> Cost:
 def sdk_alone(folder: Path, server: Any, cases: int) -> None:
     script = Path(__file__).with_name("sdk_alone.py")
     measure("the openai SDK alone, live", folder, sys.executable, script, server.url, 24 * cases)
-    server.requests.clear()
+    server.requests.take()
 
 
 def theirs(folder: Path, server: Any, cases: int, python: Path) -> Cost:
@@ -79,9 +92,9 @@ def theirs(folder: Path, server: Any, cases: int, python: Path) -> Cost:
     (folder / "problems.json").write_text(json.dumps(problems))
     command = python, Path(__file__).with_name("inspect_task.py"), "problems.json", server.url
     measure("inspect-ai, live", folder, *command)
-    sent = len(server.requests)
+    sent = server.requests.take()
     cached = measure("inspect-ai, from its cache", folder, *command)
-    print(f"  it sent {sent:,} requests live, and {len(server.requests) - sent:,} from its cache")
+    print(f"  it sent {sent:,} requests live, and {server.requests.take():,} from its cache")
     return cached
 
 
@@ -95,6 +108,7 @@ def main() -> None:
     cases = arguments.trials // 16
     a_third = wrong_when(lambda asked: sum(str(asked.problem).encode()) % 3 == 0)
     server = Server(a_third, delay=arguments.delay)
+    server.requests = Tally()
     with tempfile.TemporaryDirectory() as name:
         replay = ours(Path(name), server, cases, arguments.repeats)
         sdk_alone(Path(name), server, cases)
