@@ -95,7 +95,7 @@ def resolve(flags: Given, ini: Given, *, accept: bool = False) -> Settings:
     chosen = from_ini | from_flags
     for name in ("param", "note", "price", "floor"):
         chosen[name] = from_ini.get(name, []) + from_flags.get(name, [])
-    recording = Recording(_folder(chosen, ini.folder))
+    recording = Recording(recording_folder(chosen, ini.folder))
     manifest = recording.read_manifest()
     if manifest and ("model" not in chosen or ("name" in from_flags and "model" not in from_flags)):
         chosen["model"] = manifest.prompting.model
@@ -149,7 +149,7 @@ def of_recording(folder: Path) -> Settings:
     )
 
 
-def _folder(chosen: dict[str, Any], root: Path) -> Path:
+def recording_folder(chosen: dict[str, Any], root: Path) -> Path:
     if "name" not in chosen and "model" not in chosen:
         raise BadInput("--arith-model: no model is named, here or as arith_model in pytest.ini")
     cassettes: Path = chosen.get("cassettes", root / "cassettes")

@@ -15,6 +15,7 @@ ASK_OPTIONS = (
     *("model", "name", "base_url", "api", "param", "question", "instruction"),
     *("rel_tol", "abs_tol", "cassettes", "timeout"),
 )
+_RUN = "a results file, or a recording's folder"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -41,31 +42,39 @@ def _parser() -> argparse.ArgumentParser:
     ask.add_argument("--mode", "--arith-mode", help=mode_help)
 
     report = command("report", "write a report on results files or recordings")
-    report.add_argument("runs", nargs="+", type=Path, metavar="RUN")
+    report.add_argument("runs", nargs="+", type=Path, metavar="RUN", help=_RUN)
     report.add_argument(
-        "-o", "--output", type=Path, default="report.html", help=".html or .md (%(default)s)"
+        "-o",
+        "--output",
+        type=Path,
+        default="report.html",
+        help=".html or .md (default: %(default)s)",
     )
 
     compare = command("compare", "pair two results files or recordings, problem by problem")
-    compare.add_argument("before", type=Path, metavar="A")
-    compare.add_argument("after", type=Path, metavar="B")
+    compare.add_argument("before", type=Path, metavar="A", help=_RUN)
+    compare.add_argument(
+        "after", type=Path, metavar="B", help="another, whose losses and gains are counted"
+    )
     compare.add_argument("--markdown", action="store_true", help="print Markdown")
     compare.add_argument("-o", "--output", type=Path, help="write Markdown to this file")
     _add_options(compare, ["alpha"])
 
     plot = command("plot", "draw the operands' distributions, or the accuracy of a run")
+    plot.add_argument("run", nargs="?", type=Path, metavar="RUN", help=_RUN)
     plot.add_argument(
-        "run", nargs="?", type=Path, metavar="RUN", help="a results file or recording"
+        "-o", "--output", type=Path, help=".png or .svg (default: operands.png or accuracy.png)"
     )
-    plot.add_argument("-o", "--output", type=Path, help=".png or .svg (operands.png, accuracy.png)")
     _add_options(plot, ["seed", "sigma"])
 
     promote = command("promote", "make a live run the recording that it was compared with")
     promote.add_argument("run", type=Path, metavar="RUN", help="a folder under runs/")
-    _add_options(promote, ["name", "cassettes"])
+    name_help = "the recording to replace (default: the one that the run was compared with)"
+    promote.add_argument("--name", "--arith-name", help=name_help)
+    _add_options(promote, ["cassettes"])
 
     init = command("init", "write a ready suite into a folder, overwriting nothing")
-    init.add_argument("folder", type=Path, metavar="DIR")
+    init.add_argument("folder", type=Path, metavar="DIR", help="made if it is not there")
     return parser
 
 

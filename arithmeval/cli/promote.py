@@ -9,7 +9,7 @@ from arithmeval.errors import BadInput
 from arithmeval.files import shown
 from arithmeval.recording.names import is_portable
 from arithmeval.run.promotion import promote
-from arithmeval.settings import of_recording
+from arithmeval.settings import of_recording, recording_folder
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -19,8 +19,7 @@ def run(arguments: argparse.Namespace) -> None:
     name = flags.get("name") or (manifest and manifest.compared_with)
     if not name or not is_portable(name):
         raise BadInput(f"{shown(folder)} is not a live run. Name its recording with --name.")
-    usual = (ini.folder if ini else Path.cwd()) / "cassettes"
-    cassettes = (flags if "cassettes" in flags or not ini else values.parse(ini)).get("cassettes")
-    target = (cassettes or usual) / name
+    chosen = (values.parse(ini) if ini else {}) | flags | {"name": name}
+    target = recording_folder(chosen, ini.folder if ini else Path.cwd())
     promote(folder, target)
     print(f"{shown(target)} now holds this run, with its outcomes as the baseline.")
