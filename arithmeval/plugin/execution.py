@@ -9,7 +9,7 @@ from arithmeval.errors import BadInput, NotRecorded, Stop, ToolsUnsupported, Tri
 from arithmeval.grading.trial import Trial
 from arithmeval.plugin.collection import is_marked, is_search
 from arithmeval.plugin.context import Context
-from arithmeval.plugin.fixtures import Model, watch
+from arithmeval.plugin.fixtures import Gate, Model, watch
 from arithmeval.report import story
 from arithmeval.report.comparison import describe_verdict
 from arithmeval.report.document import as_text, visible
@@ -20,17 +20,18 @@ _EXPECTED_MISS = pytest.StashKey[str]()
 
 
 class Execution:
-    def __init__(self, context: Context, run: Run, model: Model) -> None:
+    def __init__(self, context: Context, run: Run, model: Model, gate: Gate) -> None:
         self._context = context
         self._expectations = context.expectations
         self._run = run
         self._model = model
+        self._gate = gate
 
     @pytest.hookimpl(wrapper=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> Hook:
         item = pyfuncitem
         if "gate" in item.fixturenames:
-            running = self._gate()
+            running = self._judgement()
         elif is_search(item):
             running = self._search(item)
         elif "model" in item.fixturenames:
@@ -93,11 +94,11 @@ class Execution:
             return _failure(story.tell_search(search, self._expectations.tolerance), ruling.remark)
         return _expected(f"smallest miss: {search.smallest_miss}") if search.smallest else None
 
-    def _gate(self) -> Generator[None, Any, BaseException | None]:
+    def _judgement(self) -> Generator[None, Any, BaseException | None]:
         try:
             yield
         except AssertionError:
-            verdict = self._run.gate()
+            verdict = self._gate.verdict
             if verdict is None or verdict.passed:
                 raise
             return _failure(as_text(describe_verdict(verdict)))

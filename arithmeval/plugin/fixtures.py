@@ -49,13 +49,14 @@ def watch(
 class Gate:
     def __init__(self, run: Run) -> None:
         self._run = run
+        self.verdict: Verdict | None = None
 
     def judge(self) -> Verdict:
         """Compare this run with its baseline and its floors."""
-        verdict = self._run.gate()
-        if verdict is None:
+        self.verdict = self._run.gate()
+        if self.verdict is None:
             pytest.skip("the gate judges live runs")
-        return verdict
+        return self.verdict
 
 
 class Fixtures:

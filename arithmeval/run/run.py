@@ -88,6 +88,9 @@ class Run:
         except (Stop, BadInput) as stop:
             self.stopped = self.stopped or stop
             raise
+        except NotRecorded:
+            self._missing.add(key)
+            trial = errored(*key, "not recorded")
         # Equal problems share one conversation, but each keeps its own place in the results.
         trial = trial if trial.problem is problem else replace(trial, problem=problem)
         if counts:
@@ -100,8 +103,7 @@ class Run:
         try:
             return grade(*key, self.source.conversation(*key), self.settings.tolerance)
         except NotRecorded:
-            self._missing.add(key)
-            return errored(*key, "not recorded")
+            raise
         except TrialError as error:
             if key in self._places:
                 self._failed.add(key)
