@@ -1,13 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
+TESTS := -n 2 --dist worksteal tests/unit tests/integration
 
-.PHONY: eval test lint
+.PHONY: eval test test-lowest lint
 
 eval: .venv/suite
 	$(BIN)/pytest $(ARGS)
 
 test: .venv/dev
-	$(BIN)/pytest -n 2 --dist worksteal tests/unit tests/integration $(ARGS)
+	$(BIN)/pytest $(TESTS) $(ARGS)
+
+# The oldest dependencies that pyproject.toml allows, beside two plugins that users often have.
+test-lowest:
+	$(PYTHON) -m venv --clear .venv/lowest
+	sed -n 's/^ *"\(.*\)>=\(.*\)",$$/\1==\2/p' pyproject.toml > .venv/lowest/pins.txt
+	.venv/lowest/bin/pip install --quiet -c .venv/lowest/pins.txt -e '.[dev]' pytest-asyncio pytest-recording
+	.venv/lowest/bin/pytest $(TESTS) $(ARGS)
 
 lint: .venv/dev
 	$(BIN)/ruff check .
