@@ -62,11 +62,9 @@ def pytest_configure(config: pytest.Config) -> None:
     asked_for = any(flags.values()) or any(ini.values()) or config.getoption("arith_accept")
     # A remote worker may not find the ini file that its controller read.
     if asked_for or "arithmeval" in getattr(config, "workerinput", ()):
-        from arithmeval.heap import lasting_objects
         from arithmeval.plugin.imports import import_libraries_plainly
 
         import_libraries_plainly(config)
-        with lasting_objects():
-            from arithmeval.plugin.wiring import activate
+        from arithmeval.plugin.wiring import activate
 
-            activate(config, flags, ini)
+        activate(config, flags, ini)

@@ -1,11 +1,8 @@
 """Gives tests their problems and arms, and tells the run which of them were selected."""
 
-from collections.abc import Generator
-
 import pytest
 
 from arithmeval.conversation.types import ARMS
-from arithmeval.heap import lasting_objects
 from arithmeval.plugin.context import Context
 from arithmeval.run.run import Run
 from generators import Distribution
@@ -33,11 +30,6 @@ class Collection:
     def __init__(self, context: Context, run: Run) -> None:
         self._context = context
         self._run = run
-
-    @pytest.hookimpl(wrapper=True)
-    def pytest_collection(self) -> Generator[None, object, object]:
-        with lasting_objects():
-            return (yield)
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         if "model" not in metafunc.fixturenames:

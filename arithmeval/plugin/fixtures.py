@@ -1,6 +1,7 @@
 """The fixtures `model`, `tolerance` and `gate`."""
 
 from collections.abc import Callable
+from types import ModuleType
 
 import pytest
 
@@ -59,28 +60,28 @@ class Gate:
         return self.verdict
 
 
-class Fixtures:
-    """Session scope, because Hypothesis refuses function-scoped fixtures.
+def as_fixtures(the_model: Model, the_tolerance: Tolerance, the_gate: Gate) -> ModuleType:
+    """A plugin that offers these three.
 
-    None depends on another, such as `pytestconfig`: pytest would look that up for each test.
+    Their scope is the session, because Hypothesis refuses function-scoped fixtures. None depends
+    on another, such as `pytestconfig`, which pytest would look up again for each test.
     """
 
-    def __init__(self, model: Model, tolerance: Tolerance, gate: Gate) -> None:
-        self._model = model
-        self._tolerance = tolerance
-        self._gate = gate
-
     @pytest.fixture(scope="session")
-    def model(self) -> Model:
+    def model() -> Model:
         """The model under test: `model.ask(problem, arm="tool")`."""
-        return self._model
+        return the_model
 
     @pytest.fixture(scope="session")
-    def tolerance(self) -> Tolerance:
+    def tolerance() -> Tolerance:
         """The run's tolerance: `answer == tolerance.around(problem.result)`."""
-        return self._tolerance
+        return the_tolerance
 
     @pytest.fixture(scope="session")
-    def gate(self) -> Gate:
+    def gate() -> Gate:
         """The regression gate: `gate.judge().passed`."""
-        return self._gate
+        return the_gate
+
+    plugin = ModuleType(__name__)
+    vars(plugin).update(model=model, tolerance=tolerance, gate=gate)
+    return plugin

@@ -5,11 +5,11 @@ from typing import Any, cast
 import pytest
 
 from arithmeval.errors import BadInput
-from arithmeval.plugin import remote
+from arithmeval.plugin import garbage, remote
 from arithmeval.plugin.collection import Collection
 from arithmeval.plugin.context import Context
 from arithmeval.plugin.execution import Execution
-from arithmeval.plugin.fixtures import Fixtures, Gate, Model
+from arithmeval.plugin.fixtures import Gate, Model, as_fixtures
 from arithmeval.plugin.progress import Progress
 from arithmeval.plugin.summary import Summary
 from arithmeval.run.run import Run
@@ -49,6 +49,7 @@ def activate(config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any]) 
         register(Summary(run), "arithmeval-summary")
         register(remote.Dispatcher(context, run), "arithmeval-xdist")
     model, gate = Model(run), Gate(run)
-    register(Fixtures(model, context.expectations.tolerance, gate), "arithmeval-fixtures")
+    register(as_fixtures(model, context.expectations.tolerance, gate), "arithmeval-fixtures")
+    register(garbage, "arithmeval-garbage")
     register(Collection(context, run), "arithmeval-collection")
     register(Execution(context, run, model, gate), "arithmeval-execution")

@@ -134,3 +134,10 @@ def test_distributions_of_ones_own_and_of_integers(project):
 def test_cost(project):
     project.append("pytest.ini", "arith_price = scripted=1000,2000\n")
     assert "Tokens, plain: 320 in, 80 out, cost $0.4800" in project.record().summary
+
+
+def test_no_mode_gives_a_warning(project):
+    everything = "-m", "", "--arith-search-budget=10", "-W", "error"
+    recorded = project.record(*everything, "--arith-accept")
+    for ran in recorded, project.replay(*everything), project.live(*everything):
+        assert ran.status == 0, ran.text
