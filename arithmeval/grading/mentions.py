@@ -13,7 +13,8 @@ def _words(text: str) -> frozenset[str]:
 
 _LINKS = _words(
     "= : ~ is are was be it's that's equals equal gives give giving gave get gets got getting "
-    "yields yield makes returns returned leaves leaving obtain have becomes produces 是 为 等于"
+    "yields yield makes returns returned leaves leaving obtain have becomes produces output "
+    "outputs prints 是 为 等于"
 )
 _LINKS_BEFORE_A_PREPOSITION = _words(
     "equal equates equivalent comes come out up down works rounds rounded rounding evaluates "

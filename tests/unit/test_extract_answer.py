@@ -96,6 +96,8 @@ def test_a_vast_number_is_read_whole(text):
         ('<tool_add>[{"value": 25}]</tool_add>', None),
         ("Line up. Carry. Look again. The result so far is 25. Add the rest:\n25 + 12 = 38", 38),
         ("The result is 37. Working:\n20 + 10 = 30\n5 + 2 = 7", 37),
+        ("```python\nx = 25\nprint(x + 12)\n```\nThis will output `37`.", 37),
+        ("x = 25\nprint(x + 12)  # prints 37", 37),
     ],
 )
 def test_a_number_in_the_working_is_not_the_answer(text, answer):
