@@ -103,6 +103,7 @@ def main() -> None:
     parser.add_argument("--trials", type=int, default=2000)
     parser.add_argument("--delay", type=float, default=DELAY, help="seconds for each reply")
     parser.add_argument("--repeats", type=int, default=3, help="replays, of which the best counts")
+    parser.add_argument("--sdk", action="store_true", help="also time the openai SDK alone")
     parser.add_argument("--inspect", type=Path, help="a Python that has inspect-ai and openai")
     arguments = parser.parse_args()
     cases = arguments.trials // 16
@@ -111,7 +112,8 @@ def main() -> None:
     server.requests = Tally()
     with tempfile.TemporaryDirectory() as name:
         replay = ours(Path(name), server, cases, arguments.repeats)
-        sdk_alone(Path(name), server, cases)
+        if arguments.sdk:
+            sdk_alone(Path(name), server, cases)
         if arguments.inspect:
             cached = theirs(Path(name), server, cases, arguments.inspect.absolute())
             print(f"  arithmeval replays {cached.cpu / replay.cpu:.1f} times as fast")
