@@ -6,6 +6,7 @@ So it draws only while the model is being asked. Replay runs the logged examples
 
 import functools
 import inspect
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -26,6 +27,7 @@ from arithmeval.run.run import Run
 from generators import Problem
 
 _MISS = (AssertionError, pytest.fail.Exception)
+_SHRINKING_SECONDS = "hypothesis.internal.conjecture.engine.MAX_SHRINKING_SECONDS"
 
 
 class _Halt(BaseException):
@@ -95,7 +97,11 @@ class SearchDriver:
             test._hypothesis_internal_use_settings
         )
         try:
-            yield
+            with pytest.MonkeyPatch.context() as patch:
+                # Hypothesis stops shrinking after five minutes, which is a few replies of a slow
+                # model, and offers this constant for patching. The budget is our limit.
+                patch.setattr(_SHRINKING_SECONDS, math.inf, raising=False)
+                yield
         except (_Halt, FlakyStrategyDefinition):
             # To Hypothesis, an example that is left before its last draw can look flaky.
             if self._halt is None:

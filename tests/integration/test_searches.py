@@ -68,6 +68,16 @@ def test_replay_survives_whatever_changes_hypothesis_draws(project, server):
     assert project.json("replayed.json")["trials"] == []
 
 
+def test_a_slow_model_is_shrunk_as_far_as_a_quick_one(project, server):
+    plant(server, "four digits")
+    project.record(*ONE, "--arith-name=quick", "--arith-results=quick.json")
+    out_of_time = "import hypothesis.internal.conjecture.engine as e\ne.MAX_SHRINKING_SECONDS = 0\n"
+    project.append("conftest.py", out_of_time)
+    project.record(*ONE, "--arith-results=slow.json")
+    quick, slow = (project.json(f"{name}.json")["searches"][0] for name in ("quick", "slow"))
+    assert slow["smallest"] == quick["smallest"] != quick["first"]
+
+
 def test_the_budget_covers_shrinking(project, server):
     server.script = wrong_when(lambda _: len(server.requests) == 4)
     ran = project.record(
