@@ -90,12 +90,17 @@ def search_outcome(search: Search) -> str:
         spent += f", ended by an error: {search.error}"
     if not search.smallest:
         return f"no miss ({spent})"
+    if search.first == search.smallest:
+        return f"{_problems(search.smallest)} ({spent})"
     return f"{_problems(search.smallest)}, from {_problems(search.first)} ({spent})"
 
 
 def tell_search(search: Search, tolerance: Tolerance, *, whole: bool = False) -> str:
+    misses = {"Smallest miss:": search.smallest, "First miss:": search.first}
+    if search.first == search.smallest:
+        misses = {"First and smallest miss:": search.first}
     parts = []
-    for title, trials in (("Smallest miss:", search.smallest), ("First miss:", search.first)):
+    for title, trials in misses.items():
         if trials:
             parts += [title, *(tell(trial, tolerance, whole=whole) for trial in trials)]
     return "\n".join(parts)

@@ -73,7 +73,8 @@ def test_a_slow_model_is_shrunk_as_far_as_a_quick_one(project, server):
     project.record(*ONE, "--arith-name=quick", "--arith-results=quick.json")
     out_of_time = "import hypothesis.internal.conjecture.engine as e\ne.MAX_SHRINKING_SECONDS = 0\n"
     project.append("conftest.py", out_of_time)
-    project.record(*ONE, "--arith-results=slow.json")
+    ran = project.record(*ONE, "--arith-results=slow.json")
+    assert all(words in ran.text for words in ("Smallest miss:", "First miss:"))
     quick, slow = (project.json(f"{name}.json")["searches"][0] for name in ("quick", "slow"))
     assert slow["smallest"] == quick["smallest"] != quick["first"]
 
@@ -84,7 +85,7 @@ def test_the_budget_covers_shrinking(project, server):
         "-m", "search", "-k", "smallest and linear and tool", "--arith-search-budget=10"
     )
     assert len(server.requests) <= 10
-    assert all(words in ran.text for words in ("budget spent", "Smallest miss:", "First miss:"))
+    assert all(words in ran.text for words in ("budget spent", "First and smallest miss:"))
 
 
 def test_recording_again_keeps_a_search_of_another_budget(project, server):
