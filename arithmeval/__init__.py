@@ -1,4 +1,7 @@
-"""Measures whether a calculator tool cures a language model's arithmetic."""
+"""Measures whether a calculator tool cures a language model's arithmetic.
+
+PYTEST_DONT_REWRITE, or a program that imports this and then calls `pytest.main` gets a warning.
+"""
 
 from typing import TYPE_CHECKING
 

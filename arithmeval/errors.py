@@ -27,3 +27,14 @@ class Stop(Unmeasured):
 
 class OutOfRequests(Stop):
     """The run's cap on requests is reached."""
+
+
+def require_own_generators() -> None:
+    """Call this before importing the rest, which would fail with a traceback."""
+    import generators
+
+    if not hasattr(generators, "draw_problems"):
+        raise BadInput(
+            f"{generators.__file__} hides arithmeval's own package `generators`. "
+            "Run arithmeval in a folder and an environment of its own: see `arithmeval init`."
+        )

@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from arithmeval.errors import BadInput, Unmeasured
+from arithmeval.errors import BadInput, Unmeasured, require_own_generators
 from arithmeval.options import BY_NAME
 
 ASK_OPTIONS = (
@@ -97,6 +97,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         reconfigure(errors="backslashreplace")
     try:
         arguments = _parser().parse_args(words or ["--help"])
+        if arguments.command != "init":
+            require_own_generators()
         import_module(f"{__name__}.{arguments.command}").run(arguments)
     except (BadInput, Unmeasured, OSError) as error:
         from arithmeval.report.document import Verbatim, as_text

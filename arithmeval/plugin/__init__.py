@@ -5,7 +5,7 @@ and the rest is imported once an option or an ini key asks for it.
 """
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import pytest
 
@@ -62,9 +62,18 @@ def pytest_configure(config: pytest.Config) -> None:
     asked_for = any(flags.values()) or any(ini.values()) or config.getoption("arith_accept")
     # A remote worker may not find the ini file that its controller read.
     if asked_for or "arithmeval" in getattr(config, "workerinput", ()):
-        from arithmeval.plugin.imports import import_libraries_plainly
+        _wake(config, flags, ini)
 
-        import_libraries_plainly(config)
+
+def _wake(config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any]) -> None:
+    from arithmeval.errors import BadInput, require_own_generators
+    from arithmeval.plugin.imports import import_libraries_plainly
+
+    import_libraries_plainly(config)
+    try:
+        require_own_generators()
         from arithmeval.plugin.wiring import activate
 
         activate(config, flags, ini)
+    except BadInput as error:
+        raise pytest.UsageError(str(error)) from None

@@ -4,7 +4,6 @@ from typing import Any, cast
 
 import pytest
 
-from arithmeval.errors import BadInput
 from arithmeval.plugin import garbage, remote
 from arithmeval.plugin.collection import Collection
 from arithmeval.plugin.context import Context
@@ -34,14 +33,11 @@ def activate(config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any]) 
         run = cast(Run, proxy)
     else:
         root = config.inipath.parent if config.inipath else config.rootpath
-        try:
-            settings = resolve(
-                Given(flags, config.invocation_params.dir),
-                Given(ini, root, is_ini=True),
-                accept=config.getoption("arith_accept"),
-            )
-        except BadInput as error:
-            raise pytest.UsageError(str(error)) from None
+        settings = resolve(
+            Given(flags, config.invocation_params.dir),
+            Given(ini, root, is_ini=True),
+            accept=config.getoption("arith_accept"),
+        )
         context = Context.of(settings)
         progress = Progress(config)
         run = progress.run = Run(settings, progress.say)

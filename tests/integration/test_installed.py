@@ -1,5 +1,7 @@
 """The wheel, and the plugin in a project that has nothing to do with it."""
 
+import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -56,3 +58,23 @@ def test_an_unrelated_project_is_left_alone(tmp_path, module):
     ) as ran:
         text = ran.communicate()[0]
     assert (ran.returncode, "arith" in text) == (0, False), text
+
+
+@pytest.mark.parametrize("module", ["generators.py", "generators/__init__.py"])
+def test_generators_gives_way_to_a_namesake_later_on_the_path(project, tmp_path, module):
+    site, theirs = tmp_path / "site-packages", tmp_path / "src"
+    for package in "arithmeval", "generators":
+        shutil.copytree(ROOT / package, site / package)
+    (theirs / module).parent.mkdir(parents=True)
+    (theirs / module).write_text("MINE = True")
+    project.write("theirs.py", "from generators import MINE\nprint(MINE)")
+    (project.folder / "conftest.py").unlink()
+    path = {"PYTHONPATH": f"{site}{os.pathsep}{theirs}"}
+    with project.start("theirs", env=path) as ran:
+        assert ran.communicate()[0] == "True\n"
+    for command in ["pytest"], ["arithmeval", "plot"]:
+        with project.start(*command, env=path) as ran:
+            text = ran.communicate()[0].strip()
+        assert (ran.returncode, "hides arithmeval's" in text, "\n" in text) == (4, True, False), (
+            text
+        )
