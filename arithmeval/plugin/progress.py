@@ -2,11 +2,14 @@
 
 import os
 import sys
+from collections import Counter
 from datetime import timedelta
+from statistics import fmean
 from time import monotonic
 
 import pytest
 
+from arithmeval.conversation.types import USUAL_REQUESTS
 from arithmeval.grading.trial import Trial
 from arithmeval.numerals import count, percent
 from arithmeval.run.run import Run
@@ -45,25 +48,43 @@ class Progress:
         if self._started is None or now < self._next_line:
             return
         self._next_line = now + self._interval
-        trials = self.run.ledger.trials()
-        # A resumed recording replays its first trials, which says nothing of how fast the rest go.
-        timed = self.run.source.fresh if self.run.source.throttle.sent else len(trials)
-        if 0 < len(trials) < len(self.run.planned):
-            self.say(
-                progress_line(
-                    trials,
-                    total=len(self.run.planned),
-                    rate=timed / (now - self._started),
-                    retries=self.run.source.throttle.retries,
-                )
+        trials, source = self.run.ledger.trials(), self.run.source
+        if not 0 < len(trials) < len(self.run.planned):
+            return
+        elapsed = now - self._started
+        if source.throttle.sent:
+            # The trials that a resumed recording replays say nothing of how fast the rest go.
+            timed, requests = source.fresh, source.throttle.sent - source.throttle.retries
+        else:
+            timed, requests = len(trials), sum(trial.conversation.requests for trial in trials)
+        left = requests_left(trials, [arm for _, arm in self.run.planned])
+        self.say(
+            progress_line(
+                trials,
+                total=len(self.run.planned),
+                rate=timed / elapsed,
+                seconds_left=left * elapsed / max(requests, 1),
+                retries=source.throttle.retries,
             )
+        )
 
 
-def progress_line(trials: list[Trial], *, total: int, rate: float, retries: int) -> str:
+def requests_left(done: list[Trial], planned_arms: list[str]) -> float:
+    """Counting trials would mislead: the tool arm comes last, and takes about twice as long."""
+    left = 0.0
+    by_arm = summary.by_arm(done)
+    for arm, planned in Counter(planned_arms).items():
+        spent = [trial.conversation.requests for trial in by_arm.get(arm, [])]
+        left += max(0, planned - len(spent)) * (fmean(spent) if spent else USUAL_REQUESTS[arm])
+    return left
+
+
+def progress_line(
+    trials: list[Trial], *, total: int, rate: float, seconds_left: float, retries: int
+) -> str:
     parts = [f"{len(trials):,} of {total:,} trials"]
     if rate:
-        left = timedelta(seconds=round((total - len(trials)) / rate))
-        parts += [f"{60 * rate:,.0f} a minute", f"{left} left"]
+        parts += [f"{60 * rate:,.0f} a minute", f"{timedelta(seconds=round(seconds_left))} left"]
     parts.append(count(retries, "retry", "retries"))
     for arm, members in summary.by_arm(trials).items():
         parts.append(f"{arm} {percent(summary.score(members).accuracy.value)}")

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from arithmeval.errors import BadInput
-from arithmeval.plugin.progress import progress_line
+from arithmeval.plugin.progress import progress_line, requests_left
 from arithmeval.report import story
 from arithmeval.report.document import Grid, Verbatim, as_markdown
 from arithmeval.report.findings import findings
@@ -77,7 +77,8 @@ def test_a_results_file_that_cannot_be_read(tmp_path, content, words):
 
 
 def test_the_progress_line():
-    line = progress_line([trial("1 + 1", "2"), trial("1 + 1", "3")], total=122, rate=2, retries=1)
+    done = [trial("1 + 1", "2"), trial("1 + 1", "3")]
+    line = progress_line(done, total=122, rate=2, seconds_left=60, retries=1)
     assert line == "arithmeval: 2 of 122 trials, 120 a minute, 0:01:00 left, 1 retry, plain 50.0%"
 
 
@@ -91,3 +92,13 @@ def test_a_results_file_with_only_the_promised_keys(tmp_path):
     }
     (tmp_path / "r.json").write_text(json.dumps(content))
     assert "with the calculator is 7 * 0.8" in " ".join(findings(read_results(tmp_path / "r.json")))
+
+
+def test_the_time_left_allows_for_the_longer_arm():
+    def done(arm, requests):
+        made = trial("1 + 1", "2", arm=arm)
+        return replace(made, conversation=replace(made.conversation, requests=requests))
+
+    planned = ["plain", "tool"] * 10
+    assert requests_left([done("plain", 1)], planned) == 9 + 10 * 2
+    assert requests_left([done("plain", 1), done("tool", 3)], planned) == 9 + 9 * 3
