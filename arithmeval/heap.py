@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def lasting_objects() -> Iterator[None]:
-    """What exists by the end of this is never scanned: scanning the SDK alone costs a run 1 s."""
+    """Freeze all that exists by the end of this. Scanning the SDK alone costs a run 1 s."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

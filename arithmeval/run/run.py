@@ -90,13 +90,13 @@ class Run:
             raise
         except NotRecorded:
             self._missing.add(key)
-            trial = errored(*key, "not recorded")
+            if counts:
+                self.ledger.add(errored(*key, "not recorded"))
+            raise NotRecorded from None
         # Equal problems share one conversation, but each keeps its own place in the results.
         trial = trial if trial.problem is problem else replace(trial, problem=problem)
         if counts:
             self.ledger.add(trial)
-        if key in self._missing:
-            raise NotRecorded
         return trial
 
     def _work(self, key: Key) -> Trial:
