@@ -5,9 +5,9 @@ from collections.abc import Callable
 from random import Random
 
 from arithmeval.conversation.types import ARMS, Conversation
-from arithmeval.grading.trial import Trial
+from arithmeval.core.selection import Selection
+from arithmeval.grading.grade import Trial
 from arithmeval.report.document import Grid, as_markdown
-from arithmeval.selection import Selection
 from arithmeval.stats.comparison import compare
 from arithmeval.stats.gate import DEFAULT_ALPHA
 

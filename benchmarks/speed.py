@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from arithmeval.selection import Selection
+from arithmeval.core.selection import Selection
 from tests.support.project import Project
 from tests.support.server import Server, wrong_when
 

@@ -14,7 +14,7 @@ class ShipTheSuite(BuildHookInterface):  # type: ignore[type-arg]
         # An editable install reads the checkout, and a copy would go stale.
         if version == "editable":
             return
-        shipped = runpy.run_path(str(Path(self.root, "arithmeval", "shipped.py")))
+        shipped = runpy.run_path(str(Path(self.root, "arithmeval", "cli", "shipped.py")))
         archive = Path(self._scratch.name, shipped["ARCHIVE"])
         shipped["pack_suite"](archive)
         build_data["force_include"][str(archive)] = f"arithmeval/{archive.name}"

@@ -8,8 +8,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from arithmeval.errors import BadInput, Unmeasured, require_own_generators
-from arithmeval.options import BY_NAME
+from arithmeval.config.options import BY_NAME
+from arithmeval.core.errors import BadInput, Unmeasured, require_own_generators
 
 ASK_OPTIONS = (
     *("model", "name", "base_url", "api", "param", "question", "instruction"),

@@ -7,16 +7,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from arithmeval.cli import ASK_OPTIONS, suite
+from arithmeval.cli.shipped import shipped_suite
+from arithmeval.config.parsers import Given
+from arithmeval.config.settings import Settings, resolve
 from arithmeval.conversation.types import Conversation
-from arithmeval.errors import BadInput, NotRecorded, Stop
-from arithmeval.grading.trial import grade
+from arithmeval.core.errors import BadInput, NotRecorded, Stop
+from arithmeval.grading.grade import grade
 from arithmeval.inputs.text import parse_problem
 from arithmeval.report import scorecard, story
 from arithmeval.report.document import visible
 from arithmeval.run.source import Source
-from arithmeval.settings import Settings, resolve
-from arithmeval.shipped import shipped_suite
-from arithmeval.values import Given
 from generators import Problem
 
 

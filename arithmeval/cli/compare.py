@@ -2,18 +2,18 @@
 
 import argparse
 
-from arithmeval import values
 from arithmeval.cli import suite
-from arithmeval.errors import BadInput
-from arithmeval.files import write_atomically
-from arithmeval.report.comparison import compare_runs
+from arithmeval.config import parsers
+from arithmeval.core.errors import BadInput
+from arithmeval.report.differences import compare_runs
 from arithmeval.report.document import as_markdown, as_text
 from arithmeval.run.offline import load
 from arithmeval.stats.gate import DEFAULT_ALPHA
+from arithmeval.storage.atomic import write_atomically
 
 
 def run(arguments: argparse.Namespace) -> None:
-    alpha = values.parse(suite.flags(arguments)).get("alpha", DEFAULT_ALPHA)
+    alpha = parsers.parse(suite.flags(arguments)).get("alpha", DEFAULT_ALPHA)
     try:
         blocks = compare_runs(load(arguments.before), load(arguments.after), alpha=alpha)
     except ValueError as error:

@@ -4,9 +4,9 @@ import argparse
 import shlex
 from pathlib import Path
 
-from arithmeval.errors import BadInput
-from arithmeval.files import write_atomically
-from arithmeval.shipped import read_suite
+from arithmeval.cli.shipped import read_suite
+from arithmeval.core.errors import BadInput
+from arithmeval.storage.atomic import write_atomically
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
-from arithmeval import values
 from arithmeval.cli import suite
-from arithmeval.errors import BadInput
-from arithmeval.files import write_atomically
+from arithmeval.config import parsers
+from arithmeval.core.errors import BadInput
 from arithmeval.report.figures import accuracy, canvas, operands
+from arithmeval.storage.atomic import write_atomically
 from generators.distributions import DEFAULT_SIGMA
 
 
@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> None:
             raise BadInput(f"{given} holds only searches, which have no accuracy.")
         title, panels = results.about.model, accuracy.by_slice(results.measured)
     else:
-        chosen = values.parse(suite.flags(arguments))
+        chosen = parsers.parse(suite.flags(arguments))
         rows = operands.rows(seed=chosen.get("seed", 0), sigma=chosen.get("sigma", DEFAULT_SIGMA))
         title, panels = "", [panel for row in rows for panel in row]
     write_atomically(output, canvas.render(panels, output.suffix.lower()[1:], title=title))

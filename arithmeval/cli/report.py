@@ -2,8 +2,8 @@
 
 import argparse
 
-from arithmeval.errors import BadInput
-from arithmeval.report.files import write_report
+from arithmeval.core.errors import BadInput
+from arithmeval.report.output import write_report
 from arithmeval.run.offline import load
 
 

@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from arithmeval.errors import BadInput
-from arithmeval.options import OPTIONS
-from arithmeval.values import Given
+from arithmeval.config.options import OPTIONS
+from arithmeval.config.parsers import Given
+from arithmeval.core.errors import BadInput
 
 
 def flags(arguments: argparse.Namespace) -> Given:

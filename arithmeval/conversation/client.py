@@ -13,7 +13,7 @@ from arithmeval.conversation import failures, wire
 from arithmeval.conversation.failures import Retry
 from arithmeval.conversation.throttle import Throttle
 from arithmeval.conversation.types import Json, Response
-from arithmeval.errors import Stop, TrialError
+from arithmeval.core.errors import Stop, TrialError
 
 OPENAI_URL = "https://api.openai.com/v1"
 MAX_REPLY_BYTES = 16_000_000

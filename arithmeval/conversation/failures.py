@@ -7,7 +7,7 @@ from time import time
 
 from arithmeval.conversation.types import Json, Response
 from arithmeval.conversation.wire import error_of
-from arithmeval.errors import Stop, ToolsUnsupported, TrialError, Unmeasured
+from arithmeval.core.errors import Stop, ToolsUnsupported, TrialError, Unmeasured
 
 _NO_TOOLS = re.compile(
     r"not support (tool|function)|(tools|tool use|(tool|function) call\w*) (is |are )?not "

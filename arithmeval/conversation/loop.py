@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from arithmeval.calculator import calculate
 from arithmeval.conversation import chat, responses, wire
 from arithmeval.conversation.types import (
     Conversation,
@@ -15,6 +14,7 @@ from arithmeval.conversation.types import (
     Step,
     Turn,
 )
+from arithmeval.tools.calculate import calculate
 from generators import Problem
 
 

@@ -2,7 +2,7 @@
 
 from arithmeval.conversation import wire
 from arithmeval.conversation.types import Ending, Json, RequestedCall, Turn
-from arithmeval.errors import TrialError
+from arithmeval.core.errors import TrialError
 
 ENDPOINT = "responses"
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
 
-from arithmeval.errors import OutOfRequests, Stop
+from arithmeval.core.errors import OutOfRequests, Stop
 
 
 class Throttle:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from arithmeval import calculator
-from arithmeval.calculator import Call
+from arithmeval.tools import calculate
+from arithmeval.tools.calculate import Call
 from generators import Problem
 
 Json = dict[str, Any]
@@ -30,7 +30,7 @@ class Prompting:
     params: Json = field(default_factory=dict)
     question: str = QUESTION
     instruction: str = INSTRUCTION
-    tool: Json = field(default_factory=lambda: calculator.SCHEMA)
+    tool: Json = field(default_factory=lambda: calculate.SCHEMA)
     max_rounds: int = MAX_ROUNDS
 
     def question_for(self, problem: Problem) -> str:

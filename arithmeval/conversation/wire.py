@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from arithmeval.calculator import parse_arguments
 from arithmeval.conversation.types import Json, RequestedCall, Response
-from arithmeval.errors import TrialError
+from arithmeval.core.errors import TrialError
+from arithmeval.tools.calculate import parse_arguments
 
 
 class _WrittenFloat(float):

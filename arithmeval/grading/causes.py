@@ -3,8 +3,8 @@
 from decimal import ROUND_DOWN, ROUND_HALF_EVEN, ROUND_HALF_UP, Context, Decimal
 
 from arithmeval.conversation.types import Conversation
+from arithmeval.core.tolerance import Tolerance
 from arithmeval.grading import notation
-from arithmeval.grading.tolerance import Tolerance
 from generators.problem import EXACT, Problem, significant_digits
 
 _ROUGH = Context(prec=50, Emax=EXACT.Emax, Emin=EXACT.Emin, traps=[])

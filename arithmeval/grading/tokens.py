@@ -4,12 +4,12 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-from arithmeval.grading import numbers
+from arithmeval.grading import literals
 
 _TOKEN = re.compile(
     rf"""
-      (?P<number>{numbers.NUMERAL}) (?P<suffix>(?:st|nd|rd|th)\b|-(?=[a-z]{{3}}))?
-    | (?P<spelled>{numbers.SPELLED})
+      (?P<number>{literals.NUMERAL}) (?P<suffix>(?:st|nd|rd|th)\b|-(?=[a-z]{{3}}))?
+    | (?P<spelled>{literals.SPELLED})
     | (?P<operator>
         [-+*/^] | (?<![a-z])x(?=[ ]?\(?-?\.?\d) | \b(?:plus|minus|negative|times|over)\b
         | \b(?:multiplied|divided)[ ]by\b | \badded[ ]to\b | \bsubtracted[ ]from\b )
@@ -35,9 +35,9 @@ def tokenize(text: str) -> list[Token]:
         if match["suffix"]:
             tokens.append(Token("word", "ordinal"))
         elif match["number"]:
-            _append_signed(tokens, Token("number", match[0], numbers.read_numeral(match)))
+            _append_signed(tokens, Token("number", match[0], literals.read_numeral(match)))
         elif match["spelled"]:
-            _append_signed(tokens, Token("spelled", match[0], numbers.read_spelled(match[0])))
+            _append_signed(tokens, Token("spelled", match[0], literals.read_spelled(match[0])))
         else:
             tokens.append(Token(str(match.lastgroup), match[0].lower()))
     return tokens

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import pytest
 
-from arithmeval.options import OPTIONS
+from arithmeval.config.options import OPTIONS
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -62,14 +62,12 @@ def pytest_configure(config: pytest.Config) -> None:
     asked_for = any(flags.values()) or any(ini.values()) or config.getoption("arith_accept")
     # A remote worker may not find the ini file that its controller read.
     if asked_for or "arithmeval" in getattr(config, "workerinput", ()):
-        _wake(config, flags, ini)
+        _activate(config, flags, ini)
 
 
-def _wake(config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any]) -> None:
-    from arithmeval.errors import BadInput, require_own_generators
-    from arithmeval.plugin.imports import import_libraries_plainly
+def _activate(config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any]) -> None:
+    from arithmeval.core.errors import BadInput, require_own_generators
 
-    import_libraries_plainly(config)
     try:
         require_own_generators()
         from arithmeval.plugin.wiring import activate

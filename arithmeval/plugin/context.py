@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from arithmeval.config.settings import Settings
+from arithmeval.core.selection import Selection
 from arithmeval.run.expectations import Expectations
-from arithmeval.selection import Selection
-from arithmeval.settings import Settings
 from generators import Problem
 
 

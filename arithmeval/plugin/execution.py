@@ -5,13 +5,20 @@ from typing import Any
 
 import pytest
 
-from arithmeval.errors import BadInput, NotRecorded, Stop, ToolsUnsupported, TrialError, Unmeasured
-from arithmeval.grading.trial import Trial
+from arithmeval.core.errors import (
+    BadInput,
+    NotRecorded,
+    Stop,
+    ToolsUnsupported,
+    TrialError,
+    Unmeasured,
+)
+from arithmeval.grading.grade import Trial
 from arithmeval.plugin.collection import is_marked, is_search
 from arithmeval.plugin.context import Context
 from arithmeval.plugin.fixtures import Gate, Model, watch
 from arithmeval.report import story
-from arithmeval.report.comparison import describe_verdict
+from arithmeval.report.differences import describe_verdict
 from arithmeval.report.document import as_text, visible
 from arithmeval.run.run import Run
 

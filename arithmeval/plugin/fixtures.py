@@ -6,9 +6,9 @@ from types import ModuleType
 import pytest
 
 from arithmeval.conversation.types import ARMS
-from arithmeval.errors import TrialError
-from arithmeval.grading.tolerance import Tolerance
-from arithmeval.grading.trial import Trial
+from arithmeval.core.errors import TrialError
+from arithmeval.core.tolerance import Tolerance
+from arithmeval.grading.grade import Trial
 from arithmeval.inputs.text import parse_problem
 from arithmeval.run.run import Run
 from arithmeval.stats.gate import Verdict

@@ -10,8 +10,8 @@ from time import monotonic
 import pytest
 
 from arithmeval.conversation.types import USUAL_REQUESTS
-from arithmeval.grading.trial import Trial
-from arithmeval.numerals import count, percent
+from arithmeval.core.formatting import count, percent
+from arithmeval.grading.grade import Trial
 from arithmeval.run.run import Run
 from arithmeval.stats import summary
 

@@ -17,13 +17,13 @@ from hypothesis import HealthCheck, Phase
 from hypothesis.errors import FlakyStrategyDefinition, UnsatisfiedAssumption
 from hypothesis.strategies import DataObject
 
-from arithmeval.errors import BadInput, NotRecorded, TrialError, Unmeasured
+from arithmeval.core.errors import BadInput, NotRecorded, TrialError, Unmeasured
 from arithmeval.plugin.collection import search_name
 from arithmeval.plugin.context import Context
 from arithmeval.plugin.fixtures import Model, watch
-from arithmeval.recording.searches import Example, SearchLog, decode, encode
-from arithmeval.results import Search
 from arithmeval.run.run import Run
+from arithmeval.storage.results_file import Search
+from arithmeval.storage.search_log import Example, SearchLog, decode, encode
 from generators import Problem
 
 _MISS = (AssertionError, pytest.fail.Exception)

@@ -4,16 +4,16 @@ from typing import Any, cast
 
 import pytest
 
-from arithmeval.plugin import garbage, remote
+from arithmeval.config.parsers import Given
+from arithmeval.config.settings import resolve
+from arithmeval.plugin import remote
 from arithmeval.plugin.collection import Collection
 from arithmeval.plugin.context import Context
 from arithmeval.plugin.execution import Execution
 from arithmeval.plugin.fixtures import Gate, Model, as_fixtures
 from arithmeval.plugin.progress import Progress
-from arithmeval.plugin.summary import Summary
+from arithmeval.plugin.reporter import Summary
 from arithmeval.run.run import Run
-from arithmeval.settings import resolve
-from arithmeval.values import Given
 
 _MARKERS = (
     "accuracy: asks the model one of the run's problems, and counts toward its accuracy",
@@ -46,6 +46,5 @@ def activate(config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any]) 
         register(remote.Dispatcher(context, run), "arithmeval-xdist")
     model, gate = Model(run), Gate(run)
     register(as_fixtures(model, context.expectations.tolerance, gate), "arithmeval-fixtures")
-    register(garbage, "arithmeval-garbage")
     register(Collection(context, run), "arithmeval-collection")
     register(Execution(context, run, model, gate), "arithmeval-execution")

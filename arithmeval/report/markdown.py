@@ -3,7 +3,7 @@
 from arithmeval.report import method, scorecard, series
 from arithmeval.report.document import Block, as_markdown, escape_markdown
 from arithmeval.report.findings import findings
-from arithmeval.results import Results
+from arithmeval.storage.results_file import Results
 
 
 def markdown(runs: series.Series, gate: list[Block]) -> str:

@@ -4,8 +4,8 @@ import json
 
 from arithmeval.report import scorecard
 from arithmeval.report.document import Block, Grid, Verbatim
-from arithmeval.results import Results
 from arithmeval.stats import summary
+from arithmeval.storage.results_file import Results
 
 
 def method(results: Results) -> list[Block]:

@@ -1,13 +1,13 @@
 """The scorecard of one run."""
 
-from arithmeval.grading.trial import Trial
-from arithmeval.numerals import count, dollars, p_value, percent, points
+from arithmeval.core.formatting import count, dollars, p_value, percent, points
+from arithmeval.grading.grade import Trial
 from arithmeval.report import story
 from arithmeval.report.document import Block, Grid, Verbatim
-from arithmeval.results import About, Results, Search
 from arithmeval.stats import summary
 from arithmeval.stats.intervals import Estimate
 from arithmeval.stats.summary import Score
+from arithmeval.storage.results_file import About, Results, Search
 from generators.problem import complexity
 
 _ERRORS_SHOWN = 5

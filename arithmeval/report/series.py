@@ -4,14 +4,14 @@ from dataclasses import replace
 from datetime import date
 
 from arithmeval.conversation.types import ARMS
-from arithmeval.grading.trial import Trial
-from arithmeval.numerals import count
+from arithmeval.core.formatting import count
+from arithmeval.grading.grade import Trial
 from arithmeval.report import scorecard
 from arithmeval.report.document import Block, Grid
-from arithmeval.results import Results
 from arithmeval.stats import summary
 from arithmeval.stats.comparison import compare
 from arithmeval.stats.paired import SIGNIFICANT
+from arithmeval.storage.results_file import Results
 
 Series = dict[str, list[Results]]
 """The nights of each set-up, oldest first, under a name that tells it from the others."""

@@ -3,12 +3,12 @@
 import sys
 from decimal import Context, Decimal
 
-from arithmeval.calculator import Call
-from arithmeval.grading.tolerance import Tolerance
-from arithmeval.grading.trial import Trial
-from arithmeval.numerals import count, numeral
+from arithmeval.core.formatting import count, numeral
+from arithmeval.core.tolerance import Tolerance
+from arithmeval.grading.grade import Trial
 from arithmeval.report.document import LONGEST_QUOTE, quoted, visible
-from arithmeval.results import Search
+from arithmeval.storage.results_file import Search
+from arithmeval.tools.calculate import Call
 from generators import Problem
 
 CAUSES = {

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from arithmeval.grading.tolerance import Tolerance
-from arithmeval.grading.trial import Trial
-from arithmeval.recording.baseline import Baseline
-from arithmeval.results import Search
-from arithmeval.settings import Settings
+from arithmeval.config.settings import Settings
+from arithmeval.core.tolerance import Tolerance
+from arithmeval.grading.grade import Trial
+from arithmeval.storage.baseline import Baseline
+from arithmeval.storage.results_file import Search
 
 
 class Ruling(NamedTuple):

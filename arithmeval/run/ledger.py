@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from arithmeval.grading.tolerance import Tolerance
-from arithmeval.grading.trial import Trial
-from arithmeval.recording.baseline import Baseline, trial_key
-from arithmeval.recording.manifest import Manifest
-from arithmeval.results import About, Results, Search
-from arithmeval.settings import Settings
+from arithmeval.config.settings import Settings
+from arithmeval.core.tolerance import Tolerance
+from arithmeval.grading.grade import Trial
+from arithmeval.storage.baseline import Baseline, trial_key
+from arithmeval.storage.manifest import Manifest
+from arithmeval.storage.results_file import About, Results, Search
 from generators.problem import OPERATORS, Problem
 
 _OPERATOR_ORDER = {operator: place for place, operator in enumerate(OPERATORS)}

@@ -4,13 +4,13 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from arithmeval.config.settings import of_recording
 from arithmeval.conversation.types import ARMS
-from arithmeval.errors import BadInput, NotRecorded, ToolsUnsupported
-from arithmeval.files import shown
-from arithmeval.recording.folder import MANIFEST
-from arithmeval.results import Results, Search, read_results
+from arithmeval.core.errors import BadInput, NotRecorded, ToolsUnsupported
 from arithmeval.run.run import Run
-from arithmeval.settings import of_recording
+from arithmeval.storage.atomic import shown
+from arithmeval.storage.recording import MANIFEST
+from arithmeval.storage.results_file import Results, Search, read_results
 
 
 def load(path: Path) -> Results:

@@ -4,16 +4,16 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+from arithmeval.config.settings import Settings, of_recording
 from arithmeval.conversation.types import ARMS
-from arithmeval.errors import BadInput
-from arithmeval.files import shown
-from arithmeval.numerals import count
-from arithmeval.recording.folder import Recording
-from arithmeval.recording.manifest import Manifest
-from arithmeval.recording.promote import replace_recording
+from arithmeval.core.errors import BadInput
+from arithmeval.core.formatting import count
 from arithmeval.run import offline
 from arithmeval.run.ledger import outcomes
-from arithmeval.settings import Settings, of_recording
+from arithmeval.storage.atomic import shown
+from arithmeval.storage.manifest import Manifest
+from arithmeval.storage.recording import Recording
+from arithmeval.storage.swap import replace_recording
 
 
 def promote(run: Path, target: Path) -> None:

@@ -9,20 +9,20 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from arithmeval.config.settings import Settings
 from arithmeval.conversation.types import USUAL_REQUESTS
-from arithmeval.errors import BadInput, NotRecorded, Stop, ToolsUnsupported, TrialError
-from arithmeval.files import DamagedFile, shown
-from arithmeval.grading.trial import Trial, errored, grade
-from arithmeval.numerals import count
-from arithmeval.recording.searches import SearchLog
-from arithmeval.results import Results, Search
-from arithmeval.run import gate
+from arithmeval.core.errors import BadInput, NotRecorded, Stop, ToolsUnsupported, TrialError
+from arithmeval.core.formatting import count
+from arithmeval.grading.grade import Trial, errored, grade
+from arithmeval.run import regression
 from arithmeval.run.ledger import Ledger
 from arithmeval.run.scheduler import Scheduler
-from arithmeval.run.searches import summarise
+from arithmeval.run.search_result import summarise
 from arithmeval.run.source import Source
-from arithmeval.settings import Settings
 from arithmeval.stats.gate import MAX_ERROR_SHARE, Verdict
+from arithmeval.storage.atomic import DamagedFile, shown
+from arithmeval.storage.results_file import Results, Search
+from arithmeval.storage.search_log import SearchLog
 from generators import Problem
 
 Key = tuple[Problem, str]
@@ -157,7 +157,7 @@ class Run:
             self.stopped = self.stopped or Stop(self._errors_message())
             raise self.stopped
         unsupported = self.source.tools_unsupported is not None
-        self.verdict = gate.judge(
+        self.verdict = regression.judge(
             self.settings, self.ledger.trials(), tools_unsupported=unsupported
         )
         return self.verdict

@@ -3,34 +3,25 @@
 import threading
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from arithmeval.config.settings import Settings
 from arithmeval.conversation.loop import converse
 from arithmeval.conversation.throttle import Throttle
 from arithmeval.conversation.types import USUAL_REQUESTS, Conversation
-from arithmeval.errors import NotRecorded, OutOfRequests, Stop, ToolsUnsupported, TrialError
-from arithmeval.files import write_atomically
-from arithmeval.heap import lasting_objects
-from arithmeval.recording.cassette import TrialCassette
-from arithmeval.recording.folder import Recording
-from arithmeval.recording.manifest import Manifest
-from arithmeval.recording.searches import SearchLog
-from arithmeval.settings import Settings
+from arithmeval.core.errors import NotRecorded, OutOfRequests, Stop, ToolsUnsupported, TrialError
+from arithmeval.storage.atomic import write_atomically
+from arithmeval.storage.cassette import TrialCassette
+from arithmeval.storage.manifest import Manifest
+from arithmeval.storage.recording import Recording
+from arithmeval.storage.search_log import SearchLog
 from generators import Problem
 
 if TYPE_CHECKING:
     from arithmeval.conversation.client import Client
 
 ERRORS_IN_A_ROW = 6
-
-
-@cache
-def _import_client() -> "type[Client]":
-    with lasting_objects():
-        from arithmeval.conversation.client import Client
-    return Client
 
 
 class Source:
@@ -108,7 +99,9 @@ class Source:
     def _connect(self) -> "Client":
         with self._connecting:
             if self._client is None:
-                self._client = _import_client()(
+                from arithmeval.conversation.client import Client
+
+                self._client = Client(
                     base_url=self._settings.base_url,
                     timeout=self._settings.timeout,
                     params=self._settings.prompting.params,

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from arithmeval.grading.trial import Trial
+from arithmeval.grading.grade import Trial
 from arithmeval.stats import summary
 from arithmeval.stats.paired import Table, detectable_drop, holm
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from arithmeval.grading.trial import Trial
-from arithmeval.numerals import count, percent
+from arithmeval.core.formatting import count, percent
+from arithmeval.grading.grade import Trial
 from arithmeval.stats import summary
 from arithmeval.stats.comparison import Comparison
 

@@ -3,8 +3,8 @@
 from bisect import bisect_left
 from decimal import Decimal
 
-from arithmeval.grading.tolerance import Tolerance
-from arithmeval.grading.trial import Trial
+from arithmeval.core.tolerance import Tolerance
+from arithmeval.grading.grade import Trial
 from arithmeval.stats import summary
 from generators import Problem
 

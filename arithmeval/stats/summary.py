@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple, TypeVar
 
 from arithmeval.grading.causes import called_rightly
-from arithmeval.grading.trial import Trial
+from arithmeval.grading.grade import Trial
 from arithmeval.stats.intervals import Estimate, wilson
 from arithmeval.stats.paired import Table
 from generators.problem import OPERATORS

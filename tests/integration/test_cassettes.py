@@ -7,7 +7,7 @@ import openai
 import pytest
 import vcr
 
-from arithmeval.errors import BadInput, NotRecorded
+from arithmeval.core.errors import BadInput, NotRecorded
 from tests.support.project import contents
 from tests.support.server import Raw, envelope
 

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from arithmeval.options import OPTIONS
+from arithmeval.config.options import OPTIONS
 from tests.support.project import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

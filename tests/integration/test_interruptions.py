@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from arithmeval.errors import Stop
+from arithmeval.core.errors import Stop
 from tests.support.server import failure, perfect
 
 SMALL = "--arith-cases=2", "-m", "accuracy", "--arith-concurrency=4"

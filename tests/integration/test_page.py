@@ -6,7 +6,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from arithmeval.report.files import write_report
+from arithmeval.report.output import write_report
 from tests.support.trials import results, trial, trials
 
 HOSTILE = '</script><img src="http://127.0.0.1:9/x" onerror="console.error(1)"><!-- $& 9'

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from arithmeval.files import FORMAT
-from arithmeval.results import read_results, write_results
+from arithmeval.storage.atomic import FORMAT
+from arithmeval.storage.results_file import read_results, write_results
 from tests.support.project import contents
 
 RELEASED = Path(__file__).parents[1] / "support" / "released"

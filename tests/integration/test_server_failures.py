@@ -4,7 +4,7 @@ import pytest
 
 from arithmeval.conversation import client
 from arithmeval.conversation.throttle import Throttle
-from arithmeval.errors import Stop, ToolsUnsupported
+from arithmeval.core.errors import Stop, ToolsUnsupported
 from tests.support.server import HANG_UP, Raw, failure, perfect
 
 PASSING = [failure(429, "slow down"), failure(500, "oops"), Raw(b"<h1>busy</h1>", 503), HANG_UP]

@@ -1,15 +1,15 @@
 """Trials and results made by hand, and single trials run without pytest."""
 
-from arithmeval.calculator import calculate
+from arithmeval.config.parsers import Given
+from arithmeval.config.settings import resolve
 from arithmeval.conversation.types import Conversation, Step
-from arithmeval.grading.tolerance import Tolerance
-from arithmeval.grading.trial import grade
+from arithmeval.core.selection import Selection
+from arithmeval.core.tolerance import Tolerance
+from arithmeval.grading.grade import grade
 from arithmeval.inputs.text import parse_problem
-from arithmeval.results import About, Results
 from arithmeval.run.run import Run
-from arithmeval.selection import Selection
-from arithmeval.settings import resolve
-from arithmeval.values import Given
+from arithmeval.storage.results_file import About, Results
+from arithmeval.tools.calculate import calculate
 
 
 def trial(problem, text, *calls, arm=None, ending="finished"):

@@ -2,8 +2,8 @@ from decimal import Decimal
 
 import pytest
 
-from arithmeval.calculator import calculate
-from arithmeval.grading.tolerance import Tolerance
+from arithmeval.core.tolerance import Tolerance
+from arithmeval.tools.calculate import calculate
 from tests.support.server import call
 from tests.support.trials import trial
 

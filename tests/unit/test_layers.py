@@ -7,13 +7,11 @@ from tests.support.project import ROOT
 # Each part may import those on earlier lines, and no others.
 LAYERS = """
 generators
-errors heap numerals options shipped
-calculator files selection
-conversation inputs
-grading
-recording results stats
-report values
-settings
+core
+tools inputs
+conversation grading
+storage stats
+report config
 run
 cli plugin
 """
@@ -47,6 +45,6 @@ def test_no_part_imports_a_later_one():
 
 
 def test_each_library_has_one_home():
-    homes = {"pytest": "plugin", "openai": "conversation", "vcr": "recording"}
+    homes = {"pytest": "plugin", "openai": "conversation", "vcr": "storage"}
     found = {(part_of(module), part) for part, module in imports() if part_of(module) in homes}
     assert found == set(homes.items())

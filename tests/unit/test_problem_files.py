@@ -1,8 +1,8 @@
 import pytest
 
-from arithmeval.errors import BadInput
+from arithmeval.core.errors import BadInput
 from arithmeval.inputs import files
-from arithmeval.inputs.files import read_problems
+from arithmeval.inputs.problem_file import read_problems
 
 BOTH = ["1250.5 * (-2)", "8 / 0.25"]
 CLEAN = "first,operator,second\n1250.5,×,-2\n8,÷,0.25\n"

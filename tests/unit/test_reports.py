@@ -3,13 +3,13 @@ from dataclasses import replace
 
 import pytest
 
-from arithmeval.errors import BadInput
+from arithmeval.core.errors import BadInput
 from arithmeval.plugin.progress import progress_line, requests_left
 from arithmeval.report import story
 from arithmeval.report.document import Grid, Verbatim, as_markdown
 from arithmeval.report.findings import findings
 from arithmeval.report.series import arrange
-from arithmeval.results import Search, read_results, write_results
+from arithmeval.storage.results_file import Search, read_results, write_results
 from tests.support.server import call
 from tests.support.trials import results, trial, trials
 

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from arithmeval.errors import BadInput
-from arithmeval.options import BY_NAME
-from arithmeval.recording.names import is_portable, safe_name
+from arithmeval.config.options import BY_NAME
+from arithmeval.core.errors import BadInput
 from arithmeval.run.source import Source
+from arithmeval.storage.names import is_portable, safe_name
 from tests.support.trials import settings
 
 

@@ -9,7 +9,7 @@ from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
-from arithmeval.grading.trial import errored
+from arithmeval.grading.grade import errored
 from arithmeval.stats import summary
 from arithmeval.stats.comparison import compare
 from arithmeval.stats.intervals import independent_difference, paired_difference, wilson

@@ -5,7 +5,7 @@ from functools import partial
 from matplotlib.axes import Axes
 
 from arithmeval.conversation.types import ARMS
-from arithmeval.grading.trial import Trial
+from arithmeval.grading.grade import Trial
 from arithmeval.report.figures import canvas
 from arithmeval.report.figures.canvas import COLOURS, MARKERS, Panel
 from arithmeval.stats import summary

@@ -7,12 +7,12 @@ from html import escape
 from importlib.resources import files
 from string import Template
 
-from arithmeval.grading.trial import Trial
-from arithmeval.numerals import numeral
+from arithmeval.core.formatting import numeral
+from arithmeval.grading.grade import Trial
 from arithmeval.report import series, story
 from arithmeval.report.document import Block, visible
 from arithmeval.report.page.sections import sections
-from arithmeval.results import Results
+from arithmeval.storage.results_file import Results
 
 
 def page(runs: series.Series, gate: list[Block]) -> str:

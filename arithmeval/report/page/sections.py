@@ -9,8 +9,8 @@ from arithmeval.report.document import Block, Verbatim, as_html, visible
 from arithmeval.report.figures import accuracy, canvas, magnitudes, misses, operands, tolerances
 from arithmeval.report.findings import findings
 from arithmeval.report.method import method
-from arithmeval.results import Results
 from arithmeval.stats import summary
+from arithmeval.storage.results_file import Results
 
 
 def sections(runs: series.Series, gate: list[Block]) -> tuple[str, str]:
@@ -110,13 +110,13 @@ def _model(run: Results) -> str:
 
 
 def _searches(run: Results) -> str:
-    if not run.searches:
+    if not run.search_result:
         return ""
     intro = "Hypothesis looks for a miss, then simplifies it. None of this counts toward accuracy."
     stories = (
         f"<details><summary>{escape(visible(scorecard.short_name(search)))}</summary>"
         f"{as_html([Verbatim(story.tell_search(search, run.tolerance, whole=True))])}</details>"
-        for search in run.searches
+        for search in run.search_result
         if search.smallest
     )
-    return as_html([intro, scorecard.search_grid(run.searches)]) + "".join(stories)
+    return as_html([intro, scorecard.search_grid(run.search_result)]) + "".join(stories)

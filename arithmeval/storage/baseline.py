@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from arithmeval.files import typed
-from arithmeval.grading.tolerance import Tolerance
-from arithmeval.grading.trial import MEASURED_OUTCOMES
+from arithmeval.core.tolerance import Tolerance
+from arithmeval.grading.grade import MEASURED_OUTCOMES
+from arithmeval.storage.atomic import typed
 from generators import Problem
 
 

@@ -5,12 +5,12 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from arithmeval.calculator import Call
 from arithmeval.conversation.types import ARMS, Conversation, Step
-from arithmeval.files import read_versioned, typed, write_versioned
-from arithmeval.grading.tolerance import Tolerance
-from arithmeval.grading.trial import MEASURED_OUTCOMES, Trial
-from arithmeval.numerals import numeral
+from arithmeval.core.formatting import numeral
+from arithmeval.core.tolerance import Tolerance
+from arithmeval.grading.grade import MEASURED_OUTCOMES, Trial
+from arithmeval.storage.atomic import read_versioned, typed, write_versioned
+from arithmeval.tools.calculate import Call
 from generators import Problem
 from generators.distributions import DEFAULT_SIGMA, MAX_SIGMA
 

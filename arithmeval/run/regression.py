@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
+from arithmeval.config.settings import Settings, differences
 from arithmeval.conversation.types import ARMS, Conversation
-from arithmeval.errors import TrialError
-from arithmeval.files import shown
-from arithmeval.grading.trial import Trial, grade
-from arithmeval.recording.folder import Recording
-from arithmeval.settings import Settings, differences
+from arithmeval.core.errors import TrialError
+from arithmeval.grading.grade import Trial, grade
 from arithmeval.stats.comparison import compare
 from arithmeval.stats.gate import Verdict, floor_objections, pairing_objections
+from arithmeval.storage.atomic import shown
+from arithmeval.storage.recording import Recording
 from generators import Problem
 
 

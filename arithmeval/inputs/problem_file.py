@@ -4,13 +4,13 @@ import codecs
 import re
 from pathlib import Path
 
-from arithmeval.errors import BadInput
-from arithmeval.files import shown
+from arithmeval.core.errors import BadInput
+from arithmeval.core.formatting import count
 from arithmeval.inputs.json_rows import read_json_rows
 from arithmeval.inputs.rows import Row, find_fields, row_of_text
 from arithmeval.inputs.tables import read_table
 from arithmeval.inputs.text import build_problem, decimal_marks
-from arithmeval.numerals import count
+from arithmeval.storage.atomic import shown
 from generators import Problem
 
 MAX_FILE_BYTES = 20_000_000

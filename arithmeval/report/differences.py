@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from arithmeval.numerals import count, p_value, percent
+from arithmeval.core.formatting import count, p_value, percent
 from arithmeval.report import scorecard, story
 from arithmeval.report.document import Block, Grid, Verbatim, quoted
-from arithmeval.results import Results
 from arithmeval.stats.comparison import Comparison, Slice, compare
 from arithmeval.stats.gate import Verdict
+from arithmeval.storage.results_file import Results
 
 _FLIPS_SHOWN = 10
 

@@ -4,9 +4,9 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from arithmeval.errors import BadInput
-from arithmeval.files import shown
-from arithmeval.recording.folder import MANIFEST, Recording
+from arithmeval.core.errors import BadInput
+from arithmeval.storage.atomic import shown
+from arithmeval.storage.recording import MANIFEST, Recording
 
 
 def replace_recording(target: Path, run: Path, complete: Callable[[Path], None]) -> None:

@@ -6,15 +6,15 @@ from typing import Any
 
 import pytest
 
-from arithmeval.errors import BadInput, Stop
-from arithmeval.files import shown
-from arithmeval.numerals import count
+from arithmeval.core.errors import BadInput, Stop
+from arithmeval.core.formatting import count
 from arithmeval.report import scorecard
-from arithmeval.report.comparison import describe_verdict
+from arithmeval.report.differences import describe_verdict
 from arithmeval.report.document import Block, Verbatim, as_text
-from arithmeval.results import Results, write_results
 from arithmeval.run.expectations import Expectations
 from arithmeval.run.run import Run
+from arithmeval.storage.atomic import shown
+from arithmeval.storage.results_file import Results, write_results
 
 
 class Summary:
@@ -54,7 +54,7 @@ class Summary:
             write_results(path, results)
             self._written.append(f"Results: {shown(path)}")
         for path in self._settings.reports:
-            from arithmeval.report.files import write_report
+            from arithmeval.report.output import write_report
 
             write_report(path, [results], self._run.verdict)
             self._written.append(f"Report: {shown(path)}")

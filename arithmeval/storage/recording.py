@@ -10,8 +10,8 @@ from pathlib import Path
 
 from arithmeval.conversation.loop import converse
 from arithmeval.conversation.types import Conversation, Prompting
-from arithmeval.errors import NotRecorded, Stop, TrialError
-from arithmeval.files import (
+from arithmeval.core.errors import NotRecorded, Stop, TrialError
+from arithmeval.storage.atomic import (
     MALFORMED,
     PARTIAL_SUFFIX,
     DamagedFile,
@@ -22,11 +22,11 @@ from arithmeval.files import (
     write_atomically,
     write_versioned,
 )
-from arithmeval.recording.baseline import Baseline
-from arithmeval.recording.cassette import TrialCassette
-from arithmeval.recording.manifest import Manifest
-from arithmeval.recording.names import cassette_name, safe_name
-from arithmeval.recording.searches import SearchLog
+from arithmeval.storage.baseline import Baseline
+from arithmeval.storage.cassette import TrialCassette
+from arithmeval.storage.manifest import Manifest
+from arithmeval.storage.names import cassette_name, safe_name
+from arithmeval.storage.search_log import SearchLog
 from generators import Problem
 
 MANIFEST = "recording.json"

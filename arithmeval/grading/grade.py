@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from arithmeval.conversation.types import Conversation
+from arithmeval.core.tolerance import Tolerance
 from arithmeval.grading import causes
 from arithmeval.grading.answer import extract_answer
-from arithmeval.grading.tolerance import Tolerance
 from generators import Problem
 
 MEASURED_OUTCOMES = ("correct", "wrong", "no_answer")

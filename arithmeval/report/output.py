@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from arithmeval.files import write_atomically
-from arithmeval.report.comparison import describe_verdict
+from arithmeval.report.differences import describe_verdict
 from arithmeval.report.document import Block
 from arithmeval.report.markdown import markdown
 from arithmeval.report.series import arrange
-from arithmeval.results import Results
 from arithmeval.stats.gate import Verdict
+from arithmeval.storage.atomic import write_atomically
+from arithmeval.storage.results_file import Results
 
 
 def write_report(path: Path, results: list[Results], verdict: Verdict | None = None) -> None:

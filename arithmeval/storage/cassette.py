@@ -16,7 +16,7 @@ from vcr.request import Request
 from vcr.serialize import deserialize, serialize
 
 from arithmeval.conversation.types import Json, Response, Send
-from arithmeval.files import require_readable_format
+from arithmeval.storage.atomic import require_readable_format
 
 
 def _same_endpoint(ours: Request, theirs: Request) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from arithmeval.errors import BadInput
+from arithmeval.core.errors import BadInput
 
 FORMAT = 1
 PARTIAL_SUFFIX = ".partial"

@@ -7,20 +7,20 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from arithmeval import values
+from arithmeval.config import parsers
+from arithmeval.config.options import BY_NAME
+from arithmeval.config.parsers import Given
 from arithmeval.conversation.types import Json, Prompting
-from arithmeval.errors import BadInput
-from arithmeval.files import DamagedFile, shown
-from arithmeval.grading.tolerance import Tolerance
-from arithmeval.inputs.files import read_problems
-from arithmeval.options import BY_NAME
-from arithmeval.recording.baseline import Baseline
-from arithmeval.recording.folder import MANIFEST, Recording
-from arithmeval.recording.manifest import Manifest
-from arithmeval.recording.names import safe_name
-from arithmeval.selection import Selection
+from arithmeval.core.errors import BadInput
+from arithmeval.core.selection import Selection
+from arithmeval.core.tolerance import Tolerance
+from arithmeval.inputs.problem_file import read_problems
 from arithmeval.stats.gate import DEFAULT_ALPHA
-from arithmeval.values import Given
+from arithmeval.storage.atomic import DamagedFile, shown
+from arithmeval.storage.baseline import Baseline
+from arithmeval.storage.manifest import Manifest
+from arithmeval.storage.names import safe_name
+from arithmeval.storage.recording import MANIFEST, Recording
 from generators import Problem
 
 DEFAULT_SEARCH_BUDGET = 200
@@ -86,7 +86,7 @@ class Settings:
 
 
 def resolve(flags: Given, ini: Given, *, accept: bool = False) -> Settings:
-    from_flags, from_ini = values.parse(flags), values.parse(ini)
+    from_flags, from_ini = parsers.parse(flags), parsers.parse(ini)
     if "model" in from_flags and from_flags["model"] != from_ini.get("model", from_flags["model"]):
         # The ini file's folder name belongs to the ini file's model.
         from_ini.pop("name", None)
@@ -172,7 +172,7 @@ def _plain_values(chosen: dict[str, Any]) -> dict[str, Any]:
     if chosen.get("mode", "replay") != "replay" and "base_url" not in plain:
         try:
             url = os.environ.get("OPENAI_BASE_URL")
-            plain["base_url"] = values.base_url(url) if url else None
+            plain["base_url"] = parsers.base_url(url) if url else None
         except ValueError as error:
             raise BadInput(f"OPENAI_BASE_URL {error}") from None
     return plain

@@ -5,9 +5,9 @@ from typing import Any
 
 from arithmeval.conversation.loop import APIS
 from arithmeval.conversation.types import Prompting
-from arithmeval.files import typed
-from arithmeval.grading.tolerance import Tolerance
-from arithmeval.selection import Selection
+from arithmeval.core.selection import Selection
+from arithmeval.core.tolerance import Tolerance
+from arithmeval.storage.atomic import typed
 from generators import Problem
 
 

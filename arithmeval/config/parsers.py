@@ -9,12 +9,12 @@ from string import Formatter
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from arithmeval.config.options import BY_NAME
 from arithmeval.conversation.loop import APIS
 from arithmeval.conversation.types import ARMS
-from arithmeval.errors import BadInput
-from arithmeval.grading.tolerance import parse_margin
-from arithmeval.options import BY_NAME
-from arithmeval.recording.names import is_portable
+from arithmeval.core.errors import BadInput
+from arithmeval.core.tolerance import parse_margin
+from arithmeval.storage.names import is_portable
 from generators.distributions import MAX_DIGITS, MAX_SIGMA
 
 MODES = ("replay", "record", "live")

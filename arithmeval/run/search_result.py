@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from arithmeval.grading.trial import Trial
-from arithmeval.recording.searches import Example, SearchLog
-from arithmeval.results import Search
+from arithmeval.grading.grade import Trial
+from arithmeval.storage.results_file import Search
+from arithmeval.storage.search_log import Example, SearchLog
 from generators.problem import Problem, complexity
 
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from arithmeval.conversation.types import ARMS
-from arithmeval.files import typed
+from arithmeval.storage.atomic import typed
 from generators import Problem
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from arithmeval.errors import BadInput
+from arithmeval.core.errors import BadInput
 from generators import Distribution, Problem, draw_problems
 from generators.distributions import DEFAULT_DIGITS, DEFAULT_SIGMA
 

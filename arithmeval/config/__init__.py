@@ -1,0 +1,1 @@
+"""Options, each declared once, and the settings that they add up to."""

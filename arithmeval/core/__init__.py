@@ -1,0 +1,1 @@
+"""What every stage speaks: arms, tools, trials, results and errors."""

@@ -1,1 +1,0 @@
-"""A recording on disk: its cassettes, its settings, its baseline and its searches."""

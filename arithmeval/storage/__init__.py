@@ -1,0 +1,1 @@
+"""Files: recordings, baselines, results and history, each with a format version of its own."""
