@@ -4,12 +4,11 @@ import argparse
 from collections.abc import Callable
 from random import Random
 
-from arithmeval.conversation.types import ARMS, Conversation
+from arithmeval.core.results import DEFAULT_ALPHA
 from arithmeval.core.selection import Selection
-from arithmeval.grading.grade import Trial
+from arithmeval.core.trial import Conversation, Trial, TrialKey
 from arithmeval.report.document import Grid, as_markdown
 from arithmeval.stats.comparison import compare
-from arithmeval.stats.gate import DEFAULT_ALPHA
 
 ACCURACY = 0.7
 FLIPS = 0.2
@@ -28,10 +27,10 @@ def share_of_nights_fired(cases: int, fault: str, nights: int) -> float:
     talk = Conversation(question="")
     versions = [
         [
-            Trial(problem=problem, arm=arm, conversation=talk, outcome=o)
+            Trial(key=TrialKey(arm, problem), conversation=talk, outcome=o)
             for o in ("wrong", "correct")
         ]
-        for arm in ARMS
+        for arm in ("plain", "tool")
         for problem in Selection(cases=cases).draw()
     ]
     # As many flip each way, so that noise alone leaves the accuracy where it was.

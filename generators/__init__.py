@@ -11,12 +11,14 @@ from ._namesake import give_way
 if not give_way():
     from .distributions import Distribution, gaussian, integer, linear, register
     from .draws import draw_problems
+    from .kinds import AnyProblem, restore
     from .problem import Problem, shift
 
     # A project's own `generators/` folder that has no `__init__.py` joins this package.
     __path__ = extend_path(__path__, __name__)
 
 __all__ = [
+    "AnyProblem",
     "Distribution",
     "Problem",
     "draw_problems",
@@ -24,5 +26,6 @@ __all__ = [
     "integer",
     "linear",
     "register",
+    "restore",
     "shift",
 ]

@@ -80,6 +80,7 @@ class Problem:
     second: Decimal
     distribution: str = field(default="custom", compare=False, repr=False, kw_only=True)
     index: int = field(default=0, compare=False, repr=False, kw_only=True)
+    tag: str | None = field(default=None, compare=False, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
         if self.operator not in OPERATORS:
@@ -105,6 +106,14 @@ class Problem:
         result = Result(written(compute(self.first, self.operator, self.second)))
         result.operator = self.operator
         return result
+
+    @property
+    def terms(self) -> int:
+        return 2
+
+    @property
+    def divides(self) -> bool:
+        return self.operator == "/"
 
     def swapped(self) -> Self:
         """The same operands in the other order."""

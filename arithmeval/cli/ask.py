@@ -10,8 +10,8 @@ from arithmeval.cli import ASK_OPTIONS, suite
 from arithmeval.cli.shipped import shipped_suite
 from arithmeval.config.parsers import Given
 from arithmeval.config.settings import Settings, resolve
-from arithmeval.conversation.types import Conversation
 from arithmeval.core.errors import BadInput, NotRecorded, Stop
+from arithmeval.core.trial import Conversation
 from arithmeval.grading.grade import grade
 from arithmeval.inputs.text import parse_problem
 from arithmeval.report import scorecard, story

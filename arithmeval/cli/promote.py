@@ -7,8 +7,8 @@ from arithmeval.cli import suite
 from arithmeval.config import parsers
 from arithmeval.config.settings import of_recording, recording_folder
 from arithmeval.core.errors import BadInput
+from arithmeval.core.formatting import shown
 from arithmeval.run.promotion import promote
-from arithmeval.storage.atomic import shown
 from arithmeval.storage.names import is_portable
 
 

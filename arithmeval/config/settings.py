@@ -10,17 +10,19 @@ from typing import Any
 from arithmeval.config import parsers
 from arithmeval.config.options import BY_NAME
 from arithmeval.config.parsers import Given
-from arithmeval.conversation.types import Json, Prompting
 from arithmeval.core.errors import BadInput
+from arithmeval.core.formatting import shown
+from arithmeval.core.prompting import Prompting
 from arithmeval.core.selection import Selection
 from arithmeval.core.tolerance import Tolerance
+from arithmeval.core.tool import Json
 from arithmeval.inputs.problem_file import read_problems
 from arithmeval.stats.gate import DEFAULT_ALPHA
-from arithmeval.storage.atomic import DamagedFile, shown
 from arithmeval.storage.baseline import Baseline
 from arithmeval.storage.manifest import Manifest
 from arithmeval.storage.names import safe_name
 from arithmeval.storage.recording import MANIFEST, Recording
+from arithmeval.storage.versioned import DamagedFile
 from generators import Problem
 
 DEFAULT_SEARCH_BUDGET = 200

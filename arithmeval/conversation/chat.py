@@ -1,8 +1,12 @@
 """The Chat Completions API."""
 
+from collections.abc import Sequence
+
 from arithmeval.conversation import wire
-from arithmeval.conversation.types import Ending, Json, RequestedCall, Turn
+from arithmeval.conversation.types import RequestedCall, Turn
 from arithmeval.core.errors import TrialError
+from arithmeval.core.tool import Json
+from arithmeval.core.trial import Ending, Usage
 
 ENDPOINT = "chat/completions"
 
@@ -22,17 +26,21 @@ _REASONING_FIELDS = (
 )
 
 
-def request(history: list[Json], instruction: str, tool: Json | None) -> Json:
+def request(history: list[Json], system: str, tools: Sequence[Json]) -> Json:
     # `store` is false by default here, and Mistral and Gemini refuse the field.
-    system = [{"role": "system", "content": instruction}] if instruction else []
-    body: Json = {"messages": system + history}
-    if tool:
-        body["tools"] = [{"type": "function", "function": tool}]
+    opening = [{"role": "system", "content": system}] if system else []
+    body: Json = {"messages": opening + history}
+    if tools:
+        body["tools"] = [{"type": "function", "function": tool} for tool in tools]
     return body
 
 
 def tool_output(call: RequestedCall, output: str) -> Json:
     return {"role": "tool", "tool_call_id": call.id, "content": output}
+
+
+def last_outputs(request: Json, calls: int) -> list[str]:
+    return [message["content"] for message in request["messages"][-calls:]]
 
 
 def read(body: Json, params: Json, turn: int) -> Turn:
@@ -58,8 +66,10 @@ def read(body: Json, params: Json, turn: int) -> Turn:
         ending="refused" if refusal else _ENDINGS.get(finish, "finished"),
         calls=calls,
         echo=[echo | _reasoning(message)],
-        input_tokens=wire.token_count(body, "prompt_tokens"),
-        output_tokens=wire.token_count(body, "completion_tokens"),
+        usage=Usage(
+            input_tokens=wire.token_count(body, "prompt_tokens"),
+            output_tokens=wire.token_count(body, "completion_tokens"),
+        ),
     )
 
 

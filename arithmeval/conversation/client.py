@@ -12,8 +12,9 @@ import openai
 from arithmeval.conversation import failures, wire
 from arithmeval.conversation.failures import Retry
 from arithmeval.conversation.throttle import Throttle
-from arithmeval.conversation.types import Json, Response
+from arithmeval.conversation.types import Response
 from arithmeval.core.errors import Stop, TrialError
+from arithmeval.core.tool import Json
 
 OPENAI_URL = "https://api.openai.com/v1"
 MAX_REPLY_BYTES = 16_000_000
@@ -79,6 +80,7 @@ class Client:
             request = {key: value for key, value in request.items() if key != "include"}
         url = f"{self._shown_url}/{endpoint}"
         with self._throttle.request():
+            started = monotonic()
             try:
                 text = self._post(endpoint, request)
             except openai.APIStatusError as error:
@@ -88,7 +90,9 @@ class Client:
             # The SDK lets its HTTP library's own errors through while a body is being read.
             except Exception as error:  # noqa: BLE001
                 return self._sort_breakdown(error, url)
-        return Response(status=200, text=self._redact(text), url=url)
+        return Response(
+            status=200, text=self._redact(text), url=url, seconds=round(monotonic() - started, 3)
+        )
 
     def _post(self, endpoint: str, request: Json) -> str:
         # The body goes out as built and comes back unparsed: the SDK's typed methods are slow to

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from time import time
 
-from arithmeval.conversation.types import Json, Response
+from arithmeval.conversation.types import Response
 from arithmeval.conversation.wire import error_of
 from arithmeval.core.errors import Stop, ToolsUnsupported, TrialError, Unmeasured
+from arithmeval.core.tool import Json
 
 _NO_TOOLS = re.compile(
     r"not support (tool|function)|(tools|tool use|(tool|function) call\w*) (is |are )?not "

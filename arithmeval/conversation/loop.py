@@ -1,62 +1,64 @@
 """The tool loop: ask, run each call, return its output, and take the final text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Protocol
 
 from arithmeval.conversation import chat, responses, wire
-from arithmeval.conversation.types import (
-    Conversation,
-    Ending,
-    Json,
-    Prompting,
-    RequestedCall,
-    Send,
-    Step,
-    Turn,
-)
-from arithmeval.tools.calculate import calculate
-from generators import Problem
+from arithmeval.conversation.types import RequestedCall, Send, Turn
+from arithmeval.core.arm import ArmSpec
+from arithmeval.core.prompting import Prompting
+from arithmeval.core.tool import Call, Json
+from arithmeval.core.trial import Conversation, Ending, Step, Usage
+from generators import AnyProblem
+
+Answer = Callable[[list[RequestedCall]], list[str]]
+"""Gives the outputs of one reply's calls. The tools and a cassette both fit."""
 
 
 class Api(Protocol):
     ENDPOINT: str
 
-    def request(self, history: list[Json], instruction: str, tool: Json | None) -> Json: ...
+    def request(self, history: list[Json], system: str, tools: Sequence[Json]) -> Json: ...
     def read(self, body: Json, params: Json, turn: int) -> Turn: ...
     def tool_output(self, call: RequestedCall, output: str) -> Json: ...
+    def last_outputs(self, request: Json, calls: int) -> list[str]: ...
 
 
 APIS: dict[str, Api] = {"responses": responses, "chat": chat}
 _ONLY_WITH_TOOLS = ("tool_choice", "parallel_tool_calls")
 
 
-def converse(prompting: Prompting, problem: Problem, arm: str, send: Send) -> Conversation:
-    api = APIS[prompting.api]
-    tool = prompting.tool if arm == "tool" else None
-    params = {k: v for k, v in prompting.params.items() if tool or k not in _ONLY_WITH_TOOLS}
+def converse(
+    prompting: Prompting, arm: ArmSpec, problem: AnyProblem, send: Send, answer: Answer
+) -> Conversation:
+    api, params = APIS[prompting.api], params_for(prompting, arm)
     question = prompting.question_for(problem)
     history: list[Json] = [{"role": "user", "content": question}]
     steps: list[Step] = []
-    turns: list[Turn] = []
+    spent: list[Usage] = []
     served_by = None
     while True:
-        # Whether to call is the model's own choice, so the first request gives no instruction.
-        instruction = "" if tool and not turns else prompting.instruction
-        request = {"model": prompting.model, **api.request(history, instruction, tool), **params}
+        system = prompting.system_for(arm, problem, first=not steps)
+        request = {"model": prompting.model, **api.request(history, system, arm.tools), **params}
         response = send(api.ENDPOINT, request)
         if wire.is_rejected_call(response):
             turn = _rejected(str(wire.error_of(response).get("failed_generation", "")))
         else:
             body = wire.body_of(response)
-            turn = api.read(body, params, len(turns))
+            turn = api.read(body, params, len(steps))
             served_by = str(body["model"]) if body.get("model") else served_by
-        turns.append(turn)
-        if not (turn.calls and tool) or len(steps) == prompting.max_rounds:
+        spent.append(replace(turn.usage, requests=1, seconds=response.seconds))
+        if not (turn.calls and arm.tools) or len(steps) == prompting.rounds_for(problem):
             break
-        calls = tuple(calculate(call.name, call.arguments) for call in turn.calls)
-        steps.append(Step(said=turn.text, calls=calls))
+        outputs = answer(turn.calls)
+        calls = (
+            Call(name=call.name, arguments=call.arguments, output=output)
+            for call, output in zip(turn.calls, outputs, strict=True)
+        )
+        steps.append(Step(said=turn.text, calls=tuple(calls)))
         history += turn.echo
-        history += map(api.tool_output, turn.calls, (call.output for call in calls))
+        history += map(api.tool_output, turn.calls, outputs)
         if params.get("tool_choice") not in (None, "auto", "none"):
             # Forcing a call on every turn would never let the model answer.
             params = {**params, "tool_choice": "auto"}
@@ -66,24 +68,19 @@ def converse(prompting: Prompting, problem: Problem, arm: str, send: Send) -> Co
         steps=tuple(steps),
         text=turn.text,
         ending=ending,
-        requests=len(turns),
-        input_tokens=_total(turns, lambda turn: turn.input_tokens),
-        output_tokens=_total(turns, lambda turn: turn.output_tokens),
+        usage=Usage.total(spent),
         served_by=served_by,
     )
 
 
+def params_for(prompting: Prompting, arm: ArmSpec) -> Json:
+    """An arm's parameter replaces the run's, and one that is None takes it out."""
+    return {
+        key: value
+        for key, value in (prompting.params | arm.params).items()
+        if value is not None and (arm.tools or key not in _ONLY_WITH_TOOLS)
+    }
+
+
 def _rejected(generation: str) -> Turn:
-    return Turn(
-        text=generation,
-        ending="rejected_call",
-        calls=[],
-        echo=[],
-        input_tokens=None,
-        output_tokens=None,
-    )
-
-
-def _total(turns: list[Turn], count: Callable[[Turn], int | None]) -> int | None:
-    known = [tokens for turn in turns if (tokens := count(turn)) is not None]
-    return sum(known) if len(known) == len(turns) else None
+    return Turn(text=generation, ending="rejected_call", calls=[], echo=[], usage=Usage())

@@ -1,18 +1,22 @@
 """The Responses API."""
 
+from collections.abc import Sequence
+
 from arithmeval.conversation import wire
-from arithmeval.conversation.types import Ending, Json, RequestedCall, Turn
+from arithmeval.conversation.types import RequestedCall, Turn
 from arithmeval.core.errors import TrialError
+from arithmeval.core.tool import Json
+from arithmeval.core.trial import Ending, Usage
 
 ENDPOINT = "responses"
 
 
-def request(history: list[Json], instruction: str, tool: Json | None) -> Json:
+def request(history: list[Json], system: str, tools: Sequence[Json]) -> Json:
     body: Json = {"input": list(history), "store": False}
-    if instruction:
-        body["instructions"] = instruction
-    if tool:
-        body["tools"] = [{"type": "function", **tool}]
+    if system:
+        body["instructions"] = system
+    if tools:
+        body["tools"] = [{"type": "function", **tool} for tool in tools]
         # With nothing stored, reasoning can only return to the model in encrypted form.
         body["include"] = ["reasoning.encrypted_content"]
     return body
@@ -20,6 +24,10 @@ def request(history: list[Json], instruction: str, tool: Json | None) -> Json:
 
 def tool_output(call: RequestedCall, output: str) -> Json:
     return {"type": "function_call_output", "call_id": call.id, "output": output}
+
+
+def last_outputs(request: Json, calls: int) -> list[str]:
+    return [item["output"] for item in request["input"][-calls:]]
 
 
 def read(body: Json, params: Json, turn: int) -> Turn:
@@ -49,8 +57,9 @@ def read(body: Json, params: Json, turn: int) -> Turn:
         ending="refused" if refusal else _ending(body, params, output_tokens),
         calls=calls,
         echo=echo,
-        input_tokens=wire.token_count(body, "input_tokens"),
-        output_tokens=output_tokens,
+        usage=Usage(
+            input_tokens=wire.token_count(body, "input_tokens"), output_tokens=output_tokens
+        ),
     )
 
 

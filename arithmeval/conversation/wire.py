@@ -3,9 +3,10 @@
 import json
 from typing import Any
 
-from arithmeval.conversation.types import Json, RequestedCall, Response
+from arithmeval.conversation.types import RequestedCall, Response
 from arithmeval.core.errors import TrialError
-from arithmeval.tools.calculate import parse_arguments
+from arithmeval.core.tool import Json
+from arithmeval.tools.calls import parse_arguments
 
 
 class _WrittenFloat(float):

@@ -1,6 +1,7 @@
-"""How numbers are written for people, in one place."""
+"""How numbers and paths are written for people, in one place."""
 
 from decimal import Decimal
+from pathlib import Path
 
 from generators.problem import written
 
@@ -32,3 +33,9 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
 
 def dollars(amount: float) -> str:
     return f"${amount:,.2f}" if amount >= 1 else f"${amount:.4f}"
+
+
+def shown(path: Path) -> str:
+    """A path as the user would type it from here."""
+    here = Path.cwd()
+    return path.relative_to(here).as_posix() if path.is_relative_to(here) else str(path)

@@ -38,6 +38,15 @@ class Tolerance:
 
     relative: Decimal | None = None
     absolute: Decimal = Decimal(0)
+    every_digit: bool = True
+    """False is the default of format 1, which checks only the first nine digits."""
+
+    def __post_init__(self) -> None:
+        for margin in self.relative or 0, self.absolute:
+            parse_margin(str(margin))
+        if self.relative is not None:
+            # Neither default applies, so this must not tell two equal tolerances apart.
+            object.__setattr__(self, "every_digit", False)
 
     def around(self, value: Decimal, operator: str | None = None) -> Around:
         """What passes for `value`. A `problem.result` brings its own operator."""
@@ -56,15 +65,6 @@ class Tolerance:
         else:
             text = _short(self.relative_for(operator))
         return f"{text} or ±{_short(self.absolute)}" if self.absolute else text
-
-    def to_json(self) -> dict[str, str | None]:
-        relative = None if self.relative is None else str(self.relative)
-        return {"relative": relative, "absolute": str(self.absolute)}
-
-    @classmethod
-    def from_json(cls, fields: dict[str, str]) -> "Tolerance":
-        relative = None if fields["relative"] is None else parse_margin(fields["relative"])
-        return cls(relative=relative, absolute=parse_margin(fields["absolute"]))
 
 
 def parse_margin(text: str) -> Decimal:

@@ -2,12 +2,12 @@
 
 from decimal import ROUND_DOWN, ROUND_HALF_EVEN, ROUND_HALF_UP, Context, Decimal
 
-from arithmeval.conversation.types import Conversation
+from arithmeval.core.digits import ROUGH
 from arithmeval.core.tolerance import Tolerance
+from arithmeval.core.trial import Conversation
 from arithmeval.grading import notation
-from generators.problem import EXACT, Problem, significant_digits
-
-_ROUGH = Context(prec=50, Emax=EXACT.Emax, Emin=EXACT.Emin, traps=[])
+from arithmeval.tools.calculate import asked_by
+from generators.problem import Problem, significant_digits
 
 
 def why_no_answer(conversation: Conversation) -> str:
@@ -29,7 +29,7 @@ def why_wrong_unaided(problem: Problem, answer: Decimal, tolerance: Tolerance) -
     ):
         return "dropped_operand"
     places = expected.adjusted() - answer.adjusted()
-    if answer and any(_ROUGH.scaleb(answer, places + near) == passing for near in (-1, 0, 1)):
+    if answer and any(ROUGH.scaleb(answer, places + near) == passing for near in (-1, 0, 1)):
         return "magnitude"
     return "rounded" if is_rounding_of(expected, answer) else "digits"
 
@@ -39,7 +39,7 @@ def why_wrong_with_tool(problem: Problem, answer: Decimal, conversation: Convers
         return "tool_not_called"
     if called_rightly(problem, conversation):
         return "result_rounded" if is_rounding_of(problem.result, answer) else "result_ignored"
-    valid = [asked for call in conversation.calls if (asked := call.problem)]
+    valid = [asked for call in conversation.calls if (asked := asked_by(call))]
     if not valid:
         return "bad_call"
     if valid[-1].operator != problem.operator:
@@ -50,7 +50,7 @@ def why_wrong_with_tool(problem: Problem, answer: Decimal, conversation: Convers
 
 def called_rightly(problem: Problem, conversation: Conversation) -> bool:
     """Any call with the question's own result is right, so `b + a` and `a + (-b)` are."""
-    asked = (call.problem for call in conversation.calls)
+    asked = (asked_by(call) for call in conversation.calls)
     return any(call is not None and call.result == problem.result for call in asked)
 
 
@@ -62,14 +62,3 @@ def is_rounding_of(exact: Decimal, answer: Decimal) -> bool:
     digits = significant_digits(answer)
     modes = (ROUND_HALF_EVEN, ROUND_HALF_UP, ROUND_DOWN)
     return any(Context(prec=digits, rounding=mode).plus(exact) == answer for mode in modes)
-
-
-def correct_digits(expected: Decimal, answer: Decimal) -> int:
-    """The leading digits of the true result that the answer has, to half a unit in the last."""
-    most = significant_digits(expected)
-    if answer == expected or not expected:
-        return most if answer == expected else 0
-    twice_the_error = _ROUGH.multiply(2, _ROUGH.subtract(answer, expected).copy_abs())
-    # An error of exactly half a unit still counts the digit.
-    place = _ROUGH.next_minus(twice_the_error).adjusted()
-    return max(0, min(most, expected.adjusted() - place))

@@ -5,12 +5,11 @@ import re
 from pathlib import Path
 
 from arithmeval.core.errors import BadInput
-from arithmeval.core.formatting import count
+from arithmeval.core.formatting import count, shown
 from arithmeval.inputs.json_rows import read_json_rows
 from arithmeval.inputs.rows import Row, find_fields, row_of_text
 from arithmeval.inputs.tables import read_table
 from arithmeval.inputs.text import build_problem, decimal_marks
-from arithmeval.storage.atomic import shown
 from generators import Problem
 
 MAX_FILE_BYTES = 20_000_000

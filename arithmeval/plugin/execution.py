@@ -13,7 +13,7 @@ from arithmeval.core.errors import (
     TrialError,
     Unmeasured,
 )
-from arithmeval.grading.grade import Trial
+from arithmeval.core.trial import Trial
 from arithmeval.plugin.collection import is_marked, is_search
 from arithmeval.plugin.context import Context
 from arithmeval.plugin.fixtures import Gate, Model, watch

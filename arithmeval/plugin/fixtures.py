@@ -8,7 +8,7 @@ import pytest
 from arithmeval.conversation.types import ARMS
 from arithmeval.core.errors import TrialError
 from arithmeval.core.tolerance import Tolerance
-from arithmeval.grading.grade import Trial
+from arithmeval.core.trial import Trial
 from arithmeval.inputs.text import parse_problem
 from arithmeval.run.run import Run
 from arithmeval.stats.gate import Verdict

@@ -11,7 +11,7 @@ import pytest
 
 from arithmeval.conversation.types import USUAL_REQUESTS
 from arithmeval.core.formatting import count, percent
-from arithmeval.grading.grade import Trial
+from arithmeval.core.trial import Trial
 from arithmeval.run.run import Run
 from arithmeval.stats import summary
 

@@ -7,14 +7,14 @@ from typing import Any
 import pytest
 
 from arithmeval.core.errors import BadInput, Stop
-from arithmeval.core.formatting import count
+from arithmeval.core.formatting import count, shown
+from arithmeval.core.results import Results
 from arithmeval.report import scorecard
 from arithmeval.report.differences import describe_verdict
 from arithmeval.report.document import Block, Verbatim, as_text
 from arithmeval.run.expectations import Expectations
 from arithmeval.run.run import Run
-from arithmeval.storage.atomic import shown
-from arithmeval.storage.results_file import Results, write_results
+from arithmeval.storage.results_file import write_results
 
 
 class Summary:

@@ -18,11 +18,11 @@ from hypothesis.errors import FlakyStrategyDefinition, UnsatisfiedAssumption
 from hypothesis.strategies import DataObject
 
 from arithmeval.core.errors import BadInput, NotRecorded, TrialError, Unmeasured
+from arithmeval.core.results import Search
 from arithmeval.plugin.collection import search_name
 from arithmeval.plugin.context import Context
 from arithmeval.plugin.fixtures import Model, watch
 from arithmeval.run.run import Run
-from arithmeval.storage.results_file import Search
 from arithmeval.storage.search_log import Example, SearchLog, decode, encode
 from generators import Problem
 

@@ -3,18 +3,23 @@
 from dataclasses import replace
 
 from arithmeval.core.formatting import count, p_value, percent
+from arithmeval.core.results import Results
 from arithmeval.report import scorecard, story
 from arithmeval.report.document import Block, Grid, Verbatim, quoted
 from arithmeval.stats.comparison import Comparison, Slice, compare
-from arithmeval.stats.gate import Verdict
-from arithmeval.storage.results_file import Results
 
 _FLIPS_SHOWN = 10
 
 
-def describe_verdict(verdict: Verdict) -> list[Block]:
-    comparison = describe(verdict.comparison, ("baseline", "now")) if verdict.comparison else []
-    return [*verdict.objections, *comparison, *verdict.remarks]
+def describe_verdict(results: Results) -> list[Block]:
+    """Why a run failed, and how it compares with its baseline."""
+    if (verdict := results.verdict) is None:
+        return []
+    blocks: list[Block] = [Verbatim(reason) for reason in verdict.reasons]
+    if verdict.baseline:
+        comparison = compare(list(verdict.baseline), results.trials, alpha=verdict.alpha)
+        blocks += describe(comparison, ("baseline", "now"))
+    return [*blocks, *verdict.remarks]
 
 
 def compare_runs(before: Results, after: Results, *, alpha: float) -> list[Block]:

@@ -1,12 +1,12 @@
 """A run's findings in plain sentences. Where the data cannot tell, they say so."""
 
 from arithmeval.core.formatting import count, numeral, p_value, percent
-from arithmeval.grading.grade import Trial
+from arithmeval.core.results import Results
+from arithmeval.core.trial import Trial
 from arithmeval.report import scorecard, story
 from arithmeval.stats import summary
 from arithmeval.stats.intervals import independent_difference
 from arithmeval.stats.paired import SIGNIFICANT
-from arithmeval.storage.results_file import Results
 from generators.problem import complexity
 
 _SETTING = {"plain": "without the calculator", "tool": "with the calculator"}

@@ -1,9 +1,9 @@
 """The short report, for a pull request or a job's page."""
 
+from arithmeval.core.results import Results
 from arithmeval.report import method, scorecard, series
 from arithmeval.report.document import Block, as_markdown, escape_markdown
 from arithmeval.report.findings import findings
-from arithmeval.storage.results_file import Results
 
 
 def markdown(runs: series.Series, gate: list[Block]) -> str:

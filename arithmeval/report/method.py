@@ -2,10 +2,10 @@
 
 import json
 
+from arithmeval.core.results import Results
 from arithmeval.report import scorecard
 from arithmeval.report.document import Block, Grid, Verbatim
 from arithmeval.stats import summary
-from arithmeval.storage.results_file import Results
 
 
 def method(results: Results) -> list[Block]:

@@ -2,19 +2,16 @@
 
 from pathlib import Path
 
+from arithmeval.core.results import Results
 from arithmeval.report.differences import describe_verdict
 from arithmeval.report.document import Block
 from arithmeval.report.markdown import markdown
 from arithmeval.report.series import arrange
-from arithmeval.stats.gate import Verdict
 from arithmeval.storage.atomic import write_atomically
-from arithmeval.storage.results_file import Results
 
 
-def write_report(path: Path, results: list[Results], verdict: Verdict | None = None) -> None:
-    gate: list[Block] = []
-    if verdict:
-        gate = [f"The gate {'passed' if verdict.passed else 'FAILED'}.", *describe_verdict(verdict)]
+def write_report(path: Path, results: list[Results]) -> None:
+    gate: list[Block] = describe_verdict(results[-1])
     if path.suffix.lower() == ".md":
         write_atomically(path, markdown(arrange(results), gate))
     else:

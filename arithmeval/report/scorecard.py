@@ -1,13 +1,13 @@
 """The scorecard of one run."""
 
 from arithmeval.core.formatting import count, dollars, p_value, percent, points
-from arithmeval.grading.grade import Trial
+from arithmeval.core.results import About, Results, Search
+from arithmeval.core.trial import Trial
 from arithmeval.report import story
 from arithmeval.report.document import Block, Grid, Verbatim
 from arithmeval.stats import summary
 from arithmeval.stats.intervals import Estimate
 from arithmeval.stats.summary import Score
-from arithmeval.storage.results_file import About, Results, Search
 from generators.problem import complexity
 
 _ERRORS_SHOWN = 5
@@ -41,8 +41,9 @@ def headline(results: Results) -> str:
     return f"{line}, {verb} {when(about.recorded, about.last_recorded)}"
 
 
-def scorecard(results: Results) -> list[Block]:
-    return figures(results) + shortfalls(results)
+def terminal(results: Results, *, verbose: bool) -> list[Block]:
+    """What a run prints at its end, between its verdict's details and its next step."""
+    return [*searches(results), "", *figures(results), *shortfalls(results)]
 
 
 def figures(results: Results) -> list[Block]:

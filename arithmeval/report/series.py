@@ -3,15 +3,14 @@
 from dataclasses import replace
 from datetime import date
 
-from arithmeval.conversation.types import ARMS
 from arithmeval.core.formatting import count
-from arithmeval.grading.grade import Trial
+from arithmeval.core.results import Results
+from arithmeval.core.trial import Trial
 from arithmeval.report import scorecard
 from arithmeval.report.document import Block, Grid
 from arithmeval.stats import summary
 from arithmeval.stats.comparison import compare
 from arithmeval.stats.paired import SIGNIFICANT
-from arithmeval.storage.results_file import Results
 
 Series = dict[str, list[Results]]
 """The nights of each set-up, oldest first, under a name that tells it from the others."""
@@ -81,9 +80,10 @@ def dated(nights: list[Results]) -> dict[str, Results]:
 
 def overview(title: str, runs: dict[str, Results]) -> list[Block]:
     """Each run's accuracy, and how each later model, or the last night, differs from the first."""
-    rows = [[title, *ARMS, "tool effect"]]
+    arms = dict.fromkeys(arm.name for run in runs.values() for arm in run.arms)
+    rows = [[title, *arms, "tool effect"]]
     for name, run in runs.items():
-        scores = (summary.arm_score(run.trials, arm) for arm in ARMS)
+        scores = (summary.arm_score(run.trials, arm) for arm in arms)
         effect = summary.tool_effect(run.trials)
         gain = scorecard.change(effect.change) if effect else "not measured"
         rows.append([name, *map(scorecard.share, scores), gain])

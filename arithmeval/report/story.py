@@ -4,11 +4,12 @@ import sys
 from decimal import Context, Decimal
 
 from arithmeval.core.formatting import count, numeral
+from arithmeval.core.results import Search
 from arithmeval.core.tolerance import Tolerance
-from arithmeval.grading.grade import Trial
+from arithmeval.core.tool import Call
+from arithmeval.core.trial import Trial
 from arithmeval.report.document import LONGEST_QUOTE, quoted, visible
-from arithmeval.storage.results_file import Search
-from arithmeval.tools.calculate import Call
+from arithmeval.tools.calculate import asked_by
 from generators import Problem
 
 CAUSES = {
@@ -68,14 +69,14 @@ def verdict(trial: Trial, tolerance: Tolerance) -> list[tuple[str, str]]:
 
 def explain(trial: Trial) -> str:
     words = CAUSES.get(trial.cause or "", visible(trial.cause or trial.outcome))
-    asked = [problem for call in trial.conversation.calls if (problem := call.problem)]
+    asked = [problem for call in trial.conversation.calls if (problem := asked_by(call))]
     if trial.cause == "wrong_operator" and asked:
         return f"{words}: asked for {trial.problem.operator}, called {asked[-1].operator}"
     return words
 
 
 def describe_call(call: Call, longest: int) -> str:
-    asked = call.problem
+    asked = asked_by(call)
     arguments = (
         f'{asked.first:f}, {asked.second:f}, "{asked.operator}"' if asked else call.arguments
     )

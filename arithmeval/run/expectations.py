@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from arithmeval.config.settings import Settings
+from arithmeval.core.results import Search
 from arithmeval.core.tolerance import Tolerance
-from arithmeval.grading.grade import Trial
+from arithmeval.core.trial import Trial
 from arithmeval.storage.baseline import Baseline
-from arithmeval.storage.results_file import Search
 
 
 class Ruling(NamedTuple):

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from arithmeval.config.settings import Settings
+from arithmeval.core.results import About, Results, Search
 from arithmeval.core.tolerance import Tolerance
-from arithmeval.grading.grade import Trial
+from arithmeval.core.trial import Trial
 from arithmeval.storage.baseline import Baseline, trial_key
 from arithmeval.storage.manifest import Manifest
-from arithmeval.storage.results_file import About, Results, Search
 from generators.problem import OPERATORS, Problem
 
 _OPERATOR_ORDER = {operator: place for place, operator in enumerate(OPERATORS)}

@@ -7,10 +7,11 @@ from pathlib import Path
 from arithmeval.config.settings import of_recording
 from arithmeval.conversation.types import ARMS
 from arithmeval.core.errors import BadInput, NotRecorded, ToolsUnsupported
+from arithmeval.core.formatting import shown
+from arithmeval.core.results import Results, Search
 from arithmeval.run.run import Run
-from arithmeval.storage.atomic import shown
 from arithmeval.storage.recording import MANIFEST
-from arithmeval.storage.results_file import Results, Search, read_results
+from arithmeval.storage.results_file import read_results
 
 
 def load(path: Path) -> Results:

@@ -7,10 +7,9 @@ from pathlib import Path
 from arithmeval.config.settings import Settings, of_recording
 from arithmeval.conversation.types import ARMS
 from arithmeval.core.errors import BadInput
-from arithmeval.core.formatting import count
+from arithmeval.core.formatting import count, shown
 from arithmeval.run import offline
 from arithmeval.run.ledger import outcomes
-from arithmeval.storage.atomic import shown
 from arithmeval.storage.manifest import Manifest
 from arithmeval.storage.recording import Recording
 from arithmeval.storage.swap import replace_recording

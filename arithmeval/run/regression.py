@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from arithmeval.config.settings import Settings, differences
-from arithmeval.conversation.types import ARMS, Conversation
+from arithmeval.conversation.types import ARMS
 from arithmeval.core.errors import TrialError
-from arithmeval.grading.grade import Trial, grade
+from arithmeval.core.formatting import shown
+from arithmeval.core.trial import Conversation, Trial
+from arithmeval.grading.grade import grade
 from arithmeval.stats.comparison import compare
 from arithmeval.stats.gate import Verdict, floor_objections, pairing_objections
-from arithmeval.storage.atomic import shown
 from arithmeval.storage.recording import Recording
 from generators import Problem
 

@@ -12,17 +12,18 @@ from typing import Any
 from arithmeval.config.settings import Settings
 from arithmeval.conversation.types import USUAL_REQUESTS
 from arithmeval.core.errors import BadInput, NotRecorded, Stop, ToolsUnsupported, TrialError
-from arithmeval.core.formatting import count
-from arithmeval.grading.grade import Trial, errored, grade
+from arithmeval.core.formatting import count, shown
+from arithmeval.core.results import Results, Search
+from arithmeval.core.trial import Trial
+from arithmeval.grading.grade import errored, grade
 from arithmeval.run import regression
 from arithmeval.run.ledger import Ledger
 from arithmeval.run.scheduler import Scheduler
 from arithmeval.run.search_result import summarise
 from arithmeval.run.source import Source
 from arithmeval.stats.gate import MAX_ERROR_SHARE, Verdict
-from arithmeval.storage.atomic import DamagedFile, shown
-from arithmeval.storage.results_file import Results, Search
 from arithmeval.storage.search_log import SearchLog
+from arithmeval.storage.versioned import DamagedFile
 from generators import Problem
 
 Key = tuple[Problem, str]

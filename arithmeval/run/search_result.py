@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from arithmeval.grading.grade import Trial
-from arithmeval.storage.results_file import Search
+from arithmeval.core.results import Search
+from arithmeval.core.trial import Trial
 from arithmeval.storage.search_log import Example, SearchLog
 from generators.problem import Problem, complexity
 

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 from arithmeval.config.settings import Settings
 from arithmeval.conversation.loop import converse
 from arithmeval.conversation.throttle import Throttle
-from arithmeval.conversation.types import USUAL_REQUESTS, Conversation
+from arithmeval.conversation.types import USUAL_REQUESTS
 from arithmeval.core.errors import NotRecorded, OutOfRequests, Stop, ToolsUnsupported, TrialError
+from arithmeval.core.trial import Conversation
 from arithmeval.storage.atomic import write_atomically
 from arithmeval.storage.cassette import TrialCassette
 from arithmeval.storage.manifest import Manifest

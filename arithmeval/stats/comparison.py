@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from arithmeval.grading.grade import Trial
+from arithmeval.core.trial import Trial
 from arithmeval.stats import summary
 from arithmeval.stats.paired import Table, detectable_drop, holm
 
@@ -31,6 +31,11 @@ class Comparison:
     @property
     def drops(self) -> list[Slice]:
         return [each for each in self.slices if each.p_drop <= self.alpha]
+
+    @property
+    def regressed(self) -> bool:
+        """Whether the gate fails."""
+        return bool(self.drops)
 
     def detectable(self) -> dict[str, float | None]:
         """For each arm, the drop over all its problems that would probably have been caught."""

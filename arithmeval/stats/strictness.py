@@ -4,7 +4,7 @@ from bisect import bisect_left
 from decimal import Decimal
 
 from arithmeval.core.tolerance import Tolerance
-from arithmeval.grading.grade import Trial
+from arithmeval.core.trial import Trial
 from arithmeval.stats import summary
 from generators import Problem
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple, TypeVar
 
+from arithmeval.core.trial import Trial
 from arithmeval.grading.causes import called_rightly
-from arithmeval.grading.grade import Trial
 from arithmeval.stats.intervals import Estimate, wilson
 from arithmeval.stats.paired import Table
 from generators.problem import OPERATORS
@@ -105,9 +105,7 @@ class Usage(NamedTuple):
 
 
 def usage(trials: list[Trial]) -> Usage:
-    counts = [
-        (trial.conversation.input_tokens, trial.conversation.output_tokens) for trial in trials
-    ]
+    counts = [(trial.usage.input_tokens, trial.usage.output_tokens) for trial in trials]
     known = [(read, made) for read, made in counts if read is not None and made is not None]
     return Usage(
         sum(read for read, _ in known), sum(made for _, made in known), len(counts) - len(known)

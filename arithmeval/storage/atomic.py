@@ -1,24 +1,11 @@
-"""Writing files whole or not at all, and reading those that carry a format version."""
+"""Writing files whole or not at all."""
 
-import json
 import os
 import secrets
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
 
-from arithmeval.core.errors import BadInput
-
-FORMAT = 1
 PARTIAL_SUFFIX = ".partial"
-MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
-"""What reading JSON of the wrong shape can raise."""
-
-T = TypeVar("T")
-
-
-class DamagedFile(BadInput):
-    """A file that this release should be able to read, but cannot."""
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
@@ -57,55 +44,3 @@ def _publish(path: Path, data: bytes, put_in_place: Callable[[Path, Path], None]
             put_in_place(partial, path)
     finally:
         partial.unlink(missing_ok=True)
-
-
-def write_versioned(path: Path, fields: dict[str, Any], *, rows: tuple[str, ...] = ()) -> None:
-    """Write JSON. The lists named in `rows` get one line for each entry, which diffs well."""
-
-    def member(key: str, value: Any) -> str:
-        if key in rows and value:
-            return f' "{key}": [\n  ' + ",\n  ".join(map(json.dumps, value)) + "\n ]"
-        return f' "{key}": ' + json.dumps(value, indent=1).replace("\n", "\n ")
-
-    members = (member(key, value) for key, value in {"format": FORMAT, **fields}.items())
-    write_atomically(path, "{\n" + ",\n".join(members) + "\n}\n")
-
-
-def read_versioned(path: Path, build: Callable[[dict[str, Any]], T], *, remedy: str) -> T:
-    try:
-        fields = json.loads(path.read_bytes())
-        require_readable_format(path, fields["format"])
-        return build(fields)
-    except OSError as error:
-        raise BadInput(f"Cannot read {shown(path)}: {error.strerror}.") from None
-    except MALFORMED as error:
-        raise DamagedFile(f"{shown(path)} is damaged ({fault(error)}). {remedy}") from None
-
-
-def require_readable_format(path: Path, version: object) -> None:
-    if type(version) is not int or version < 1:
-        raise ValueError(f"{version!r} is not a format version")
-    if version > FORMAT:
-        raise BadInput(
-            f"{shown(path)} has format {version}, which is newer than this arithmeval can read "
-            f"(format {FORMAT}). Upgrade arithmeval."
-        )
-
-
-def typed(value: Any, kind: type[T]) -> T:
-    """The value from a file, if it is of the kind that the format promises."""
-    if not isinstance(value, kind):
-        raise TypeError(f"{str(value)[:40]!r} is not of type {kind.__name__}")
-    return value
-
-
-def fault(error: Exception) -> str:
-    if isinstance(error, KeyError):
-        return f"it lacks {error}"
-    return "a number is malformed" if isinstance(error, ArithmeticError) else str(error)[:120]
-
-
-def shown(path: Path) -> str:
-    """A path as the user would type it from here."""
-    here = Path.cwd()
-    return path.relative_to(here).as_posix() if path.is_relative_to(here) else str(path)

@@ -7,7 +7,7 @@
 import json
 from http import HTTPStatus
 from pathlib import Path
-from typing import Any
+from typing import Self
 
 from vcr.cassette import Cassette
 from vcr.errors import UnhandledHTTPRequestError
@@ -15,8 +15,12 @@ from vcr.matchers import method
 from vcr.request import Request
 from vcr.serialize import deserialize, serialize
 
-from arithmeval.conversation.types import Json, Response, Send
-from arithmeval.storage.atomic import require_readable_format
+from arithmeval.conversation.types import Response, Send
+from arithmeval.core.tool import Json
+from arithmeval.storage.versioned import require_readable
+
+FORMAT = 1
+"""Ours, under the key `format`, which is left out while it is 1. `version` is vcrpy's."""
 
 
 def _same_endpoint(ours: Request, theirs: Request) -> bool:
@@ -42,41 +46,58 @@ class _Serializer:
         return f'{{"version":{fields["version"]},"interactions":[\n' + ",\n".join(rows) + "\n]}\n"
 
     @staticmethod
-    def deserialize(fields: Any) -> Any:
-        """The file is already parsed, to check its version."""
+    def deserialize(fields: Json) -> Json:
+        """The file is already parsed, to check its format."""
         return fields
 
 
 class TrialCassette:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._cassette = Cassette(str(path), match_on=(method, _same_endpoint, _same_body))
+    def __init__(self) -> None:
+        self._cassette = Cassette("", match_on=(method, _same_endpoint, _same_body))
 
-    def load(self) -> None:
-        fields = json.loads(self._path.read_bytes())
-        require_readable_format(self._path, fields["version"])
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        fields = json.loads(path.read_bytes())
+        require_readable(path, fields.get("format", 1), FORMAT)
+        loaded = cls()
         requests, responses, *_ = deserialize(fields, _Serializer)
-        self._cassette.data = list(zip(requests, responses, strict=True))
+        for request, response in zip(requests, responses, strict=True):
+            loaded._cassette.append(request, response)
+        return loaded
+
+    @property
+    def url(self) -> str:
+        return str(self._cassette.requests[0].uri)
 
     def play(self, endpoint: str, body: Json) -> Response:
         try:
             response = self._cassette.play_response(_request(f"/{endpoint}", body))
         except UnhandledHTTPRequestError:
             raise ValueError("it does not hold the request that this trial makes") from None
-        return Response(status=response["status"]["code"], text=response["body"]["string"].decode())
+        seconds = response.get("seconds")
+        return Response(
+            status=response["status"]["code"],
+            text=response["body"]["string"].decode(),
+            seconds=None if seconds is None else float(seconds),
+        )
+
+    def next_request(self) -> Json:
+        """The request after those played, which holds what the tools gave back."""
+        return dict(json.loads(self._cassette.requests[self._cassette.play_count].body))
 
     def recording(self, send: Send) -> Send:
-        def send_and_keep(endpoint: str, body: Json) -> Response:
+        def send_and_record(endpoint: str, body: Json) -> Response:
             response = send(endpoint, body)
-            kept = {
+            recorded = {
                 "status": {"code": response.status, "message": HTTPStatus(response.status).phrase},
                 "headers": {"content-type": ["application/json"]},
                 "body": {"string": response.text},
+                "seconds": response.seconds,
             }
-            self._cassette.append(_request(response.url, body), kept)
+            self._cassette.append(_request(response.url, body), recorded)
             return response
 
-        return send_and_keep
+        return send_and_record
 
     def serialized(self) -> str:
         held = {"requests": self._cassette.requests, "responses": self._cassette.responses}

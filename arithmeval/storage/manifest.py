@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from arithmeval.conversation.loop import APIS
-from arithmeval.conversation.types import Prompting
+from arithmeval.core.prompting import Prompting
 from arithmeval.core.selection import Selection
 from arithmeval.core.tolerance import Tolerance
 from arithmeval.storage.atomic import typed

@@ -3,6 +3,7 @@
 import re
 from hashlib import sha256
 
+from arithmeval.core.trial import TrialKey
 from generators.problem import OPERATORS, Problem
 
 _LONGEST = 80
@@ -23,6 +24,11 @@ def safe_name(text: str) -> str:
     return f"{slug if is_portable(slug) else slug.replace('.', '-')}-{digest}"
 
 
-def cassette_name(problem: Problem) -> str:
-    stem = f"{OPERATORS[problem.operator]}_{problem.first:f}_{problem.second:f}"
-    return f"{safe_name(stem)}.json"
+def cassette_name(key: TrialKey) -> str:
+    problem, sample = key.problem, f"+{key.sample}" if key.sample else ""
+    if isinstance(problem, Problem):
+        stem = f"{OPERATORS[problem.operator]}_{problem.first:f}_{problem.second:f}"
+        return f"{safe_name(stem)}{sample}.json"
+    # A file of 100,000 questions needs a longer hash than a handful of models do.
+    digest = sha256(str(problem).encode("utf-8", "backslashreplace")).hexdigest()[:20]
+    return f"{'question' if problem.terms is None else 'expression'}_{digest}{sample}.json"

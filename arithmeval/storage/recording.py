@@ -9,16 +9,14 @@ from hashlib import sha256
 from pathlib import Path
 
 from arithmeval.conversation.loop import converse
-from arithmeval.conversation.types import Conversation, Prompting
 from arithmeval.core.errors import NotRecorded, Stop, TrialError
+from arithmeval.core.formatting import shown
+from arithmeval.core.prompting import Prompting
+from arithmeval.core.trial import Conversation
 from arithmeval.storage.atomic import (
-    MALFORMED,
     PARTIAL_SUFFIX,
-    DamagedFile,
     create_atomically,
-    fault,
     read_versioned,
-    shown,
     write_atomically,
     write_versioned,
 )
@@ -27,6 +25,7 @@ from arithmeval.storage.cassette import TrialCassette
 from arithmeval.storage.manifest import Manifest
 from arithmeval.storage.names import cassette_name, safe_name
 from arithmeval.storage.search_log import SearchLog
+from arithmeval.storage.versioned import MALFORMED, DamagedFile, fault
 from generators import Problem
 
 MANIFEST = "recording.json"

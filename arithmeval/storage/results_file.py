@@ -1,205 +1,255 @@
-"""The results of a run, and their file. Reports read these and nothing else."""
+"""The file that `--arith-results` writes."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal, Self
 
-from arithmeval.conversation.types import ARMS, Conversation, Step
+from pydantic import Field, PlainSerializer
+
+from arithmeval.core.arm import ArmSpec
 from arithmeval.core.formatting import numeral
+from arithmeval.core.results import DEFAULT_ALPHA, About, Horizon, Results, Search, Verdict
 from arithmeval.core.tolerance import Tolerance
-from arithmeval.grading.grade import MEASURED_OUTCOMES, Trial
-from arithmeval.storage.atomic import read_versioned, typed, write_versioned
-from arithmeval.tools.calculate import Call
-from generators import Problem
+from arithmeval.core.tool import Json
+from arithmeval.core.trial import Conversation, Ending, Outcome, Step, Trial, TrialKey, Usage
+from arithmeval.storage.format1 import ARMS_OF_FORMAT_1
+from arithmeval.storage.versioned import FileKind
+from generators import Problem, restore
 from generators.distributions import DEFAULT_SIGMA, MAX_SIGMA
 
-Json = dict[str, Any]
+
+@dataclass(kw_only=True)
+class TrialRow:
+    """One trial, flat. Numbers of the experiment are text, so that no digit is lost."""
+
+    problem: str | None = None
+    distribution: str = "custom"
+    index: int = 0
+    tag: str | None = None
+    first: str | None = None
+    operator: str | None = None
+    second: str | None = None
+    terms: int | None = 2
+    arm: str
+    sample: int = 0
+    expected: str | None = None
+    reply: str | None = None
+    answer: Annotated[Decimal, PlainSerializer(numeral)] | None = None
+    outcome: Outcome
+    cause: str | None = None
+    correct_digits: int | None = None
+    error: str | None = None
+    steps: tuple[Step, ...] = ()
+    question: str | None = None
+    ending: Ending = "finished"
+    requests: int = 0
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    seconds: float | None = None
+    served_by: str | None = None
+
+    def __post_init__(self) -> None:
+        self.key()
+
+    @classmethod
+    def of(cls, trial: Trial, **more: Any) -> Self:
+        problem, talk = trial.problem, trial.conversation
+        return cls(
+            problem=str(problem),
+            distribution=problem.distribution,
+            index=problem.index,
+            tag=problem.tag,
+            first=None if problem.first is None else f"{problem.first:f}",
+            operator=problem.operator,
+            second=None if problem.second is None else f"{problem.second:f}",
+            terms=problem.terms,
+            arm=trial.arm,
+            sample=trial.key.sample,
+            expected=f"{problem.result:f}",
+            reply=talk.text if trial.measured else None,
+            answer=trial.answer,
+            outcome=trial.outcome,
+            cause=trial.cause,
+            correct_digits=trial.correct_digits,
+            error=trial.error,
+            steps=talk.steps,
+            question=talk.question,
+            ending=talk.ending,
+            served_by=talk.served_by,
+            **asdict(talk.usage),
+            **more,
+        )
+
+    def key(self) -> TrialKey:
+        text = self.problem or str(Problem(self.first, self.operator, self.second))  # type: ignore[arg-type]
+        answer = self.expected if self.terms is None else None
+        problem = restore(
+            text, answer, distribution=self.distribution, index=self.index, tag=self.tag
+        )
+        return TrialKey(self.arm, problem, self.sample)
+
+    def trial(self) -> Trial:
+        key = self.key()
+        talk = Conversation(
+            question=self.question or str(key.problem),
+            steps=self.steps,
+            text=self.reply or "",
+            ending=self.ending,
+            usage=Usage(**{each.name: getattr(self, each.name) for each in fields(Usage)}),
+            served_by=self.served_by,
+        )
+        return Trial(
+            key=key,
+            conversation=talk,
+            outcome=self.outcome,
+            answer=self.answer,
+            cause=self.cause,
+            error=self.error,
+        )
 
 
-@dataclass(frozen=True, kw_only=True)
-class About:
-    """What was measured, and how."""
+@dataclass(kw_only=True)
+class _Example(TrialRow):
+    """The missed trial of a search's example, and the others that the example asked."""
 
-    model: str
-    name: str = ""
-    mode: str = ""
-    recorded: str = ""
-    last_recorded: str = ""
-    api: str = ""
-    params: Json = field(default_factory=dict)
-    question: str = ""
-    instruction: str = ""
-    problems: str = ""
-    sigma: float = DEFAULT_SIGMA
-    notes: Json = field(default_factory=dict)
-    price: list[float] = field(default_factory=list)
-    replay_command: str = ""
-    tools_unsupported: str = ""
-    incomplete: str = ""
-    """Why the run stopped early, if it did."""
+    beside: list[TrialRow] = field(default_factory=list)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Search:
-    """`first` and `smallest` are the trials of one failing example each, any miss leading."""
-
+@dataclass(kw_only=True)
+class _SearchRow:
     name: str
     arm: str
     asked: int
     requests: int = 0
-    first: tuple[Trial, ...] = ()
-    smallest: tuple[Trial, ...] = ()
+    first: _Example | None = None
+    smallest: _Example | None
     out_of_budget: bool = False
     error: str | None = None
 
-    @property
-    def smallest_miss(self) -> str | None:
-        return str(self.smallest[0].problem) if self.smallest else None
+
+@dataclass(kw_only=True)
+class _HorizonRow:
+    arm: str
+    operator: Literal["+", "-", "*", "/"]
+    asked: int
+    digits: float | None
+    low: float | None = None
+    high: float | None = None
+    digits_90: float | None = None
+    beyond: Literal["above", "below"] | None = None
+    fits: bool = True
+    trials: list[TrialRow] = field(default_factory=list)
+
+
+@dataclass(kw_only=True)
+class _VerdictRow:
+    status: int
+    reasons: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()
+    alpha: float = DEFAULT_ALPHA
 
 
 @dataclass(frozen=True, kw_only=True)
-class Results:
-    about: About
+class _File(About):
+    model: str = ""
+    sigma: Annotated[float, Field(gt=0, le=MAX_SIGMA)] = DEFAULT_SIGMA
     tolerance: Tolerance
-    trials: list[Trial]
-    searches: list[Search]
+    arms: tuple[ArmSpec, ...] = ()
+    verdict: _VerdictRow | None = None
+    trials: list[TrialRow]
+    searches: list[_SearchRow] = field(default_factory=list)
+    horizons: list[_HorizonRow] = field(default_factory=list)
+    baseline: list[TrialRow] = field(default_factory=list)
 
-    @property
-    def measured(self) -> list[Trial]:
-        return [trial for trial in self.trials if trial.measured]
 
-    @property
-    def errors(self) -> list[Trial]:
-        return [trial for trial in self.trials if not trial.measured]
+def _from_format_1(content: Json) -> Json:
+    for search in content.get("searches", []):
+        for example in filter(None, (search.get("first"), search["smallest"])):
+            example.setdefault("arm", search["arm"])
+            example.setdefault("outcome", "wrong")
+    tolerance = (content.get("tolerance") or {}) | {"every_digit": False}
+    return content | {"tolerance": tolerance, "arms": ARMS_OF_FORMAT_1}
+
+
+RESULTS = FileKind(
+    shape=_File,
+    remedy="It should be a file that --arith-results wrote.",
+    migrations={1: _from_format_1},
+    rows=("arms", "trials", "searches", "horizons", "baseline"),
+)
 
 
 def write_results(path: Path, results: Results) -> None:
-    content = {
-        **asdict(results.about),
-        "tolerance": results.tolerance.to_json(),
-        "trials": [_trial_to_json(trial) for trial in results.trials],
-        "searches": [_search_to_json(search) for search in results.searches],
-    }
-    write_versioned(path, content, rows=("trials", "searches"))
+    RESULTS.write(path, _as_file(results))
+
+
+def trial_rows(results: Results) -> list[Json]:
+    """Each trial as the file has it."""
+    return list(RESULTS.dump(_as_file(results))["trials"])
 
 
 def read_results(path: Path) -> Results:
-    def build(content: Json) -> Results:
-        blank = About(model=path.stem)
-        about = {
-            key: typed(content.get(key, default), type(default))
-            for key, default in asdict(blank).items()
-        }
-        about["price"] = [float(dollars) for dollars in about["price"]]
-        if len(about["price"]) not in (0, 2):
-            raise ValueError("a price is two numbers")
-        if not 0 < about["sigma"] <= MAX_SIGMA:
-            raise ValueError("sigma is out of range")
-        tolerance = content.get("tolerance")
-        return Results(
-            about=About(**about),
-            tolerance=Tolerance.from_json(tolerance) if tolerance else Tolerance(),
-            trials=[_trial_from_json(trial) for trial in typed(content["trials"], list)],
-            searches=[_search_from_json(search) for search in content.get("searches", [])],
-        )
-
-    remedy = "It should be a file that --arith-results wrote."
-    return read_versioned(path, build, remedy=remedy)
-
-
-def _trial_to_json(trial: Trial) -> Json:
-    problem, talk = trial.problem, trial.conversation
-    return {
-        "distribution": problem.distribution,
-        "index": problem.index,
-        "first": f"{problem.first:f}",
-        "operator": problem.operator,
-        "second": f"{problem.second:f}",
-        "arm": trial.arm,
-        "expected": f"{problem.result:f}",
-        "reply": talk.text if trial.measured else None,
-        "answer": None if trial.answer is None else numeral(trial.answer),
-        "outcome": trial.outcome,
-        "cause": trial.cause,
-        "correct_digits": trial.correct_digits,
-        "error": trial.error,
-        "steps": [asdict(step) for step in talk.steps],
-        **{key: getattr(talk, key) for key in _CONVERSATION_KEYS},
-    }
-
-
-_CONVERSATION_KEYS: dict[str, type] = {
-    "question": str,
-    "ending": str,
-    "requests": int,
-    "input_tokens": int,
-    "output_tokens": int,
-    "served_by": str,
-}
-
-
-def _trial_from_json(row: Json) -> Trial:
-    problem = Problem(
-        row["first"],
-        row["operator"],
-        row["second"],
-        distribution=typed(row.get("distribution", "custom"), str),
-        index=typed(row.get("index", 0), int),
+    content = RESULTS.read(path)
+    about = {each.name: getattr(content, each.name) for each in fields(About)}
+    # Format 1 has a row for each time that a problem was listed, though it was asked once.
+    trials: dict[TrialKey, Trial] = {}
+    for trial in _trials(content.trials):
+        trials.setdefault(trial.key, trial)
+    verdict = content.verdict and Verdict(
+        **vars(content.verdict), baseline=_trials(content.baseline)
     )
-    if row["arm"] not in ARMS or row["outcome"] not in (*MEASURED_OUTCOMES, "error"):
-        raise ValueError(f"{row['arm']!r} with {row['outcome']!r} is not an arm and an outcome")
-    answer = None if row.get("answer") is None else Decimal(row["answer"])
-    if answer is not None and not answer.is_finite():
-        raise ValueError(f"{answer} is not an answer")
-    known: Json = {"question": str(problem)}
-    for key, kind in _CONVERSATION_KEYS.items():
-        if row.get(key) is not None:
-            known[key] = typed(row[key], kind)
-    steps = tuple(_step_from_json(step) for step in row.get("steps", []))
-    return Trial(
-        problem=problem,
-        arm=row["arm"],
-        conversation=Conversation(text=typed(row.get("reply") or "", str), steps=steps, **known),
-        outcome=row["outcome"],
-        answer=answer,
-        cause=typed(row.get("cause") or "", str) or None,
-        error=typed(row.get("error") or "", str) or None,
+    return Results(
+        about=About(**about | {"model": content.model or path.stem}),
+        tolerance=content.tolerance,
+        arms=content.arms,
+        trials=list(trials.values()),
+        searches=[
+            Search(**vars(row) | {"first": _beside(row.first), "smallest": _beside(row.smallest)})
+            for row in content.searches
+        ],
+        horizons=[
+            Horizon(**vars(row) | {"trials": _trials(row.trials)}) for row in content.horizons
+        ],
+        verdict=verdict,
     )
 
 
-def _step_from_json(step: Json) -> Step:
-    calls = (
-        Call(**{each.name: typed(call[each.name], str) for each in fields(Call)})
-        for call in step["calls"]
+def _as_file(results: Results) -> _File:
+    verdict = results.verdict
+    return _File(
+        **vars(results.about),
+        tolerance=results.tolerance,
+        arms=results.arms,
+        verdict=verdict
+        and _VerdictRow(**{f.name: getattr(verdict, f.name) for f in fields(_VerdictRow)}),
+        trials=_rows(results.trials),
+        searches=[
+            _SearchRow(
+                **vars(each) | {"first": _example(each.first), "smallest": _example(each.smallest)}
+            )
+            for each in results.searches
+        ],
+        horizons=[
+            _HorizonRow(**vars(each) | {"trials": _rows(each.trials)}) for each in results.horizons
+        ],
+        baseline=_rows(verdict.baseline if verdict else ()),
     )
-    return Step(said=typed(step["said"], str), calls=tuple(calls))
 
 
-def _search_to_json(search: Search) -> Json:
-    def example(trials: tuple[Trial, ...]) -> Json | None:
-        if not trials:
-            return None
-        lead, *others = map(_trial_to_json, trials)
-        return {**lead, "beside": others}
-
-    return {**vars(search), "first": example(search.first), "smallest": example(search.smallest)}
+def _rows(trials: Sequence[Trial]) -> list[TrialRow]:
+    return [TrialRow.of(trial) for trial in trials]
 
 
-def _search_from_json(row: Json) -> Search:
-    def example(lead: Json | None) -> tuple[Trial, ...]:
-        if not lead:
-            return ()
-        missed = {"arm": row["arm"], "outcome": "wrong"}
-        return tuple(_trial_from_json(missed | each) for each in (lead, *lead.get("beside", [])))
+def _trials(rows: Sequence[TrialRow]) -> tuple[Trial, ...]:
+    return tuple(row.trial() for row in rows)
 
-    return Search(
-        name=typed(row["name"], str),
-        arm=typed(row["arm"], str),
-        asked=typed(row["asked"], int),
-        requests=typed(row.get("requests", 0), int),
-        first=example(row.get("first")),
-        smallest=example(row["smallest"]),
-        out_of_budget=bool(row.get("out_of_budget")),
-        error=typed(row.get("error") or "", str) or None,
-    )
+
+def _example(trials: tuple[Trial, ...]) -> _Example | None:
+    return _Example.of(trials[0], beside=_rows(trials[1:])) if trials else None
+
+
+def _beside(example: _Example | None) -> tuple[Trial, ...]:
+    return _trials([example, *example.beside] if example else [])

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from arithmeval.core.errors import BadInput
-from arithmeval.storage.atomic import shown
+from arithmeval.core.formatting import shown
 from arithmeval.storage.recording import MANIFEST, Recording
 
 

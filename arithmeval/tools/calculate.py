@@ -1,14 +1,10 @@
-"""The `calculate` tool: its schema and its arithmetic.
+"""The `calculate` tool: its schema and its arithmetic."""
 
-Every output, errors included, is sent back to the model and so is part of a recorded request.
-Rewording one would orphan recordings.
-"""
-
-import json
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+from arithmeval.core.tool import Call, Tool
+from arithmeval.tools.calls import parse_arguments
 from generators.problem import OPERATORS, Problem, as_operand, compute, written
 
 NAME = "calculate"
@@ -30,44 +26,22 @@ SCHEMA: dict[str, Any] = {
 }
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Call:
-    """One call by the model, and what the tool gave back."""
-
-    name: str
-    arguments: str
-    output: str
-
-    @property
-    def problem(self) -> Problem | None:
-        """What the call asked for, or None if it was a bad call."""
-        try:
-            return _read_call(self.name, self.arguments)
-        except ValueError:
-            return None
-
-
-def calculate(name: str, arguments: str) -> Call:
-    """Run a call. A bad one gets its error as the output, so that the model can try again."""
+def asked_by(call: Call) -> Problem | None:
+    """What a call asked of this tool, or None if it was a bad call or another tool's."""
     try:
-        asked = _read_call(name, arguments)
-    except ValueError as error:
-        return Call(name=name, arguments=arguments, output=f"Error: {error}.")
-    result = compute(asked.first, asked.operator, asked.second, quotient_digits=QUOTIENT_DIGITS)
-    return Call(name=name, arguments=arguments, output=written(result))
-
-
-def parse_arguments(arguments: str) -> dict[str, Any] | None:
-    try:
-        parsed = json.loads(arguments, parse_float=Decimal, parse_int=Decimal)
-    except (ValueError, ArithmeticError, RecursionError):
+        return _read(call.arguments) if call.name == NAME and not call.failed else None
+    except ValueError:
         return None
-    return parsed if isinstance(parsed, dict) else None
 
 
-def _read_call(name: str, arguments: str) -> Problem:
-    if name != NAME:
-        raise ValueError(f"the only tool is {NAME}")
+def _run(arguments: str) -> str:
+    asked = _read(arguments)
+    return written(
+        compute(asked.first, asked.operator, asked.second, quotient_digits=QUOTIENT_DIGITS)
+    )
+
+
+def _read(arguments: str) -> Problem:
     fields = parse_arguments(arguments)
     if fields is None:
         raise ValueError("the arguments must be a JSON object with first, second and sign")
@@ -85,3 +59,6 @@ def _read_operand(fields: dict[str, Any], key: str) -> Decimal:
         return as_operand(fields.get(key))
     except ValueError:
         raise ValueError(f"{key} must be a number of ordinary size") from None
+
+
+CALCULATE = Tool(schema=SCHEMA, run=_run)

@@ -48,7 +48,8 @@ def test_an_unrelated_project_is_left_alone(tmp_path, module):
         "def test_mine(request):\n"
         "    assert MINE and not request._fixturemanager.getfixturedefs('model', request.node)\n"
         "    loaded = {name for name in sys.modules if name.startswith(('arithmeval.', 'vcr'))}\n"
-        "    assert loaded == {'arithmeval.plugin', 'arithmeval.config.options'}\n",
+        "    assert loaded == {'arithmeval.plugin', 'arithmeval.config',\n"
+        "        'arithmeval.config.options', 'arithmeval.config.parsers'}\n",
     )
     with project.start(
         "pytest",

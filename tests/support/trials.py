@@ -1,42 +1,52 @@
-"""Trials and results made by hand, and single trials run without pytest."""
+"""Trials and results made up for tests of statistics and reports."""
 
-from arithmeval.config.parsers import Given
-from arithmeval.config.settings import resolve
-from arithmeval.conversation.types import Conversation, Step
+from arithmeval.core.arm import ArmSpec
+from arithmeval.core.results import About, Results
 from arithmeval.core.selection import Selection
 from arithmeval.core.tolerance import Tolerance
+from arithmeval.core.tool import Call
+from arithmeval.core.trial import Conversation, Step, TrialKey, Usage
 from arithmeval.grading.grade import grade
 from arithmeval.inputs.text import parse_problem
-from arithmeval.run.run import Run
-from arithmeval.storage.results_file import About, Results
-from arithmeval.tools.calculate import calculate
+from arithmeval.tools.arms import BUILT_IN, spec_of
+from arithmeval.tools.calculate import CALCULATE
+from arithmeval.tools.calls import run_call
 
 
-def trial(problem, text, *calls, arm=None, ending="finished"):
+def spec(arm):
+    return spec_of(BUILT_IN[arm]) if arm in BUILT_IN else ArmSpec(name=arm)
+
+
+def calculate(arguments):
+    output = run_call([CALCULATE], CALCULATE.name, arguments)
+    return Call(name=CALCULATE.name, arguments=arguments, output=output)
+
+
+def trial(problem, text, *calls, arm=None, ending="finished", sample=0, **usage):
+    """Each of `calls` is a `Call`, or the arguments of a call of `calculate`."""
     problem = parse_problem(problem) if isinstance(problem, str) else problem
-    steps = tuple(Step(said="", calls=(calculate("calculate", each),)) for each in calls)
-    talk = Conversation(question=f"What is {problem}?", text=text, steps=steps, ending=ending)
-    return grade(problem, arm or ("tool" if calls else "plain"), talk, Tolerance())
+    made = (calculate(each) if isinstance(each, str) else each for each in calls)
+    talk = Conversation(
+        question=f"What is {problem}?",
+        text=text,
+        steps=tuple(Step(said="", calls=(call,)) for call in made),
+        ending=ending,
+        usage=Usage(**usage),
+    )
+    arm = arm or ("tool" if calls else "plain")
+    return grade(TrialKey(arm, problem, sample), spec(arm), talk, Tolerance())
 
 
-def trials(is_right, cases=25):
+def trials(is_right, cases=25, arms=("plain", "tool"), **usage):
     return [
-        trial(problem, f"{problem.result:f}" if is_right(problem, arm) else "7777777", arm=arm)
-        for arm in ("plain", "tool")
-        for problem in Selection(cases=cases).draw()
+        trial(each, f"{each.result:f}" if is_right(each, arm) else "7777777", arm=arm, **usage)
+        for arm in arms
+        for each in Selection(cases=cases).draw()
     ]
 
 
 def results(found, model="scripted", **about):
+    arms = tuple(map(spec, dict.fromkeys(each.arm for each in found)))
     return Results(
-        about=About(model=model, **about), tolerance=Tolerance(), trials=found, searches=[]
+        about=About(model=model, **about), tolerance=Tolerance(), arms=arms, trials=found
     )
-
-
-def settings(folder, ini=None, **flags):
-    return resolve(Given(flags, folder), Given(ini or {}, folder, is_ini=True))
-
-
-def ask(folder, problem="3 + 4", arm="plain", **flags):
-    run = Run(settings(folder, **{"model": "scripted", "cases": "1", **flags}), announce=print)
-    return run.ask(parse_problem(problem), arm, counts=True)

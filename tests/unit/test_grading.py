@@ -3,9 +3,8 @@ from decimal import Decimal
 import pytest
 
 from arithmeval.core.tolerance import Tolerance
-from arithmeval.tools.calculate import calculate
 from tests.support.server import call
-from tests.support.trials import trial
+from tests.support.trials import calculate, trial
 
 
 @pytest.mark.parametrize(
@@ -74,10 +73,10 @@ def test_the_edges_of_a_tolerance():
     ],
 )
 def test_the_calculator(arguments, output):
-    assert calculate("calculate", arguments).output == output
+    assert calculate(arguments).output == output
 
 
 @pytest.mark.parametrize("first", ["true", "null", "NaN", '"NaN"', "1e999999999", "[1]", '"one"'])
 def test_the_calculators_errors_never_change_since_recordings_hold_them(first):
-    output = calculate("calculate", call(first, "+", 1)).output
+    output = calculate(call(first, "+", 1)).output
     assert output == "Error: first must be a number of ordinary size."

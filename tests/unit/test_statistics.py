@@ -9,7 +9,7 @@ from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
-from arithmeval.grading.grade import errored
+from arithmeval.core.trial import Trial
 from arithmeval.stats import summary
 from arithmeval.stats.comparison import compare
 from arithmeval.stats.intervals import independent_difference, paired_difference, wilson
@@ -59,7 +59,7 @@ def test_the_paired_interval_covers_the_true_difference(shares):
 
 def test_errors_count_in_nothing():
     right = trial("1 + 1", "2")
-    found = [right, errored(right.problem, "tool", "down")]
+    found = [right, Trial.errored(right.key._replace(arm="tool"), "down")]
     assert (summary.score(found), summary.tool_effect(found)) == ((1, 1), None)
     assert [each.arm for each in compare(found, found, alpha=0.01).slices] == ["plain"]
 

@@ -4,8 +4,7 @@ from functools import partial
 
 from matplotlib.axes import Axes
 
-from arithmeval.conversation.types import ARMS
-from arithmeval.grading.grade import Trial
+from arithmeval.core.trial import Trial
 from arithmeval.report.figures import canvas
 from arithmeval.report.figures.canvas import COLOURS, MARKERS, Panel
 from arithmeval.stats import summary
@@ -65,7 +64,7 @@ def _rows(groups: Groups, axes: Axes) -> None:
 
 
 def _line(nights: Groups, axes: Axes) -> None:
-    for arm in ARMS:
+    for arm in summary.by_arm(trial for night in nights.values() for trial in night):
         places, shares, reaches = _points(nights, arm)
         if places:
             style = f"{MARKERS[arm]}-"

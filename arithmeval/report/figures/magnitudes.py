@@ -6,7 +6,7 @@ from functools import partial
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from arithmeval.grading.grade import Trial
+from arithmeval.core.trial import Trial
 from arithmeval.report.figures.canvas import Panel, power_of_ten
 from arithmeval.stats import summary
 

@@ -5,7 +5,7 @@ from functools import partial
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from arithmeval.grading.grade import Trial
+from arithmeval.core.trial import Trial
 from arithmeval.report.figures.canvas import COLOURS, Panel, label
 from arithmeval.stats import summary
 

@@ -4,7 +4,7 @@ from functools import partial
 
 from matplotlib.axes import Axes
 
-from arithmeval.grading.grade import Trial
+from arithmeval.core.trial import Trial
 from arithmeval.report.figures import canvas
 from arithmeval.report.figures.canvas import COLOURS, GREY, MARKERS, Panel
 from arithmeval.stats.strictness import LADDER, curves

@@ -8,11 +8,11 @@ from importlib.resources import files
 from string import Template
 
 from arithmeval.core.formatting import numeral
-from arithmeval.grading.grade import Trial
+from arithmeval.core.results import Results
+from arithmeval.core.trial import Trial
 from arithmeval.report import series, story
 from arithmeval.report.document import Block, visible
 from arithmeval.report.page.sections import sections
-from arithmeval.storage.results_file import Results
 
 
 def page(runs: series.Series, gate: list[Block]) -> str:

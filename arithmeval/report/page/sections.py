@@ -4,13 +4,13 @@ from base64 import b64encode
 from collections.abc import Iterable
 from html import escape
 
+from arithmeval.core.results import Results
 from arithmeval.report import scorecard, series, story
 from arithmeval.report.document import Block, Verbatim, as_html, visible
 from arithmeval.report.figures import accuracy, canvas, magnitudes, misses, operands, tolerances
 from arithmeval.report.findings import findings
 from arithmeval.report.method import method
 from arithmeval.stats import summary
-from arithmeval.storage.results_file import Results
 
 
 def sections(runs: series.Series, gate: list[Block]) -> tuple[str, str]:

@@ -1,0 +1,63 @@
+"""The arms that a run can name: those built in, and the user's own."""
+
+import json
+from dataclasses import replace
+
+from arithmeval.core.arm import Arm, ArmSpec
+from arithmeval.core.prompting import DIVISION_NOTE
+from arithmeval.tools.calculate import CALCULATE
+from arithmeval.tools.function import as_tool
+
+STEPS = (
+    "Work the problem out step by step, and show each step. "
+    "Then write the answer alone on the last line, as a number in plain text."
+)
+BUILT_IN = {
+    arm.name: arm
+    for arm in (
+        Arm("plain"),
+        Arm("tool", tools=[CALCULATE]),
+        Arm("steps", instruction=STEPS),
+    )
+}
+DEFAULT = ("plain", "tool")
+_registered: dict[str, Arm] = {}
+
+
+def register(arm: Arm) -> None:
+    """Add an arm of your own, which `--arith-arms` can then name."""
+    if not isinstance(arm, Arm):
+        raise TypeError(f"arm={arm!r} must be an arithmeval.Arm")
+    try:
+        tools = [as_tool(each) for each in arm.tools]
+    except ValueError as error:
+        raise ValueError(f"Arm {arm.name!r}: {error}") from None
+    if len({tool.name for tool in tools}) < len(tools):
+        raise ValueError(f"Arm {arm.name!r}: two of its tools have the same name")
+    arm = replace(arm, tools=tools)
+    # One process may load the same conftest.py twice, which is no clash.
+    if arm.name in BUILT_IN or _identity(_registered.get(arm.name, arm)) != _identity(arm):
+        raise ValueError(f"Arm {arm.name!r}: another arm has that name")
+    _registered[arm.name] = arm
+
+
+def known() -> dict[str, Arm]:
+    return BUILT_IN | _registered
+
+
+def spec_of(arm: Arm) -> ArmSpec:
+    built_in = arm.name in BUILT_IN
+    return ArmSpec(
+        name=arm.name,
+        system=arm.system,
+        instruction=arm.instruction,
+        division_note=DIVISION_NOTE if built_in and arm.instruction else "",
+        instructs_first=not (built_in and arm.tools),
+        tools=tuple(as_tool(each).schema for each in arm.tools),
+        params=json.loads(json.dumps(dict(arm.params))),
+        agent=arm.agent is not None,
+    )
+
+
+def _identity(arm: Arm) -> tuple[ArmSpec, object]:
+    return spec_of(arm), getattr(arm.agent, "__qualname__", None)
