@@ -1,20 +1,28 @@
-"""Measures whether a calculator tool cures a language model's arithmetic.
+"""Measures a language model's arithmetic, with and without tools.
 
 PYTEST_DONT_REWRITE, or a program that imports this and then calls `pytest.main` gets a warning.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from arithmeval.core.arm import Arm
     from arithmeval.grading.answer import extract_answer
+    from arithmeval.run.loaded import load
+    from arithmeval.tools.arms import register
 
-__all__ = ["extract_answer"]
+__all__ = ["Arm", "extract_answer", "load", "register"]
+_HOMES = {
+    "Arm": "core.arm",
+    "extract_answer": "grading.answer",
+    "load": "run.loaded",
+    "register": "tools.arms",
+}
 
 
 def __getattr__(name: str) -> object:
     # pytest imports this package in every project where it is installed, so it loads nothing.
-    if name == "extract_answer":
-        from arithmeval.grading.answer import extract_answer
-
-        return extract_answer
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

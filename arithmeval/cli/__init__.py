@@ -13,7 +13,7 @@ from arithmeval.core.errors import BadInput, Unmeasured, require_own_generators
 
 ASK_OPTIONS = (
     *("model", "name", "base_url", "api", "param", "question", "instruction"),
-    *("rel_tol", "abs_tol", "cassettes", "timeout"),
+    *("system", "rel_tol", "abs_tol", "cassettes", "timeout"),
 )
 _RUN = "a results file, or a recording's folder"
 
@@ -23,12 +23,21 @@ class _Parser(argparse.ArgumentParser):
         raise BadInput(f"{message}. See `{self.prog} --help`.")
 
 
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> NoReturn:
+        from importlib.metadata import version
+
+        print(f"arithmeval {version('arithmeval')}")
+        parser.exit()
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="arithmeval",
-        description="Measures whether a calculator tool cures a language model's arithmetic. "
+        description="Measures a language model's arithmetic, with and without tools. "
         "The measuring itself is done by `pytest`.",
     )
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str) -> argparse.ArgumentParser:
@@ -36,29 +45,38 @@ def _parser() -> argparse.ArgumentParser:
 
     ask = command("ask", "put one problem to a model, and print the conversation")
     ask.add_argument("problem", nargs="+", help='such as "221 * 645"')
-    ask.add_argument("--no-tool", action="store_true", help="ask in the plain arm")
+    arm = ask.add_mutually_exclusive_group()
+    arm.add_argument("--arm", default="tool", help="built in or your own (default: %(default)s)")
+    arm.add_argument(
+        "--no-tool", dest="arm", action="store_const", const="plain", help="the same as --arm plain"
+    )
     _add_options(ask, ASK_OPTIONS)
     mode_help = "replay, record or live (default: live if a model and a server are given)"
     ask.add_argument("--mode", "--arith-mode", help=mode_help)
 
-    report = command("report", "write a report on results files or recordings")
-    report.add_argument("runs", nargs="+", type=Path, metavar="RUN", help=_RUN)
+    report = command("report", "write a report on runs, or on a history of nights")
+    report.add_argument("runs", nargs="+", type=Path, metavar="RUN", help=f"{_RUN}, or a history's")
+    _add_options(report, ["price"])
     report.add_argument(
         "-o",
         "--output",
         type=Path,
         default="report.html",
-        help=".html or .md (default: %(default)s)",
+        help=".html, .md or .csv (default: %(default)s)",
     )
 
-    compare = command("compare", "pair two results files or recordings, problem by problem")
+    compare = command("compare", "rank runs, and pair them problem by problem")
     compare.add_argument("before", type=Path, metavar="A", help=_RUN)
     compare.add_argument(
-        "after", type=Path, metavar="B", help="another, whose losses and gains are counted"
+        "after",
+        nargs="+",
+        type=Path,
+        metavar="B",
+        help="others, whose losses and gains are counted",
     )
     compare.add_argument("--markdown", action="store_true", help="print Markdown")
     compare.add_argument("-o", "--output", type=Path, help="write Markdown to this file")
-    _add_options(compare, ["alpha"])
+    _add_options(compare, ["alpha", "price"])
 
     plot = command("plot", "draw the operands' distributions, or the accuracy of a run")
     plot.add_argument("run", nargs="?", type=Path, metavar="RUN", help=_RUN)
@@ -72,9 +90,12 @@ def _parser() -> argparse.ArgumentParser:
     name_help = "the recording to replace (default: the one that the run was compared with)"
     promote.add_argument("--name", "--arith-name", help=name_help)
     _add_options(promote, ["cassettes"])
+    force_help = "even if trials or searches are lost, or the model is another"
+    promote.add_argument("--force", action="store_true", help=force_help)
 
     init = command("init", "write a ready suite into a folder, overwriting nothing")
     init.add_argument("folder", type=Path, metavar="DIR", help="made if it is not there")
+    init.add_argument("--bare", action="store_true", help="leave out the shipped recordings")
     return parser
 
 

@@ -2,38 +2,39 @@
 
 import argparse
 import os
+import runpy
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from arithmeval.cli import ASK_OPTIONS, suite
 from arithmeval.cli.shipped import shipped_suite
-from arithmeval.config.parsers import Given
+from arithmeval.config.given import Given
 from arithmeval.config.settings import Settings, resolve
 from arithmeval.core.errors import BadInput, NotRecorded, Stop
-from arithmeval.core.trial import Conversation
+from arithmeval.core.trial import Conversation, TrialKey
 from arithmeval.grading.grade import grade
 from arithmeval.inputs.text import parse_problem
 from arithmeval.report import scorecard, story
 from arithmeval.report.document import visible
-from arithmeval.run.source import Source
-from generators import Problem
+from arithmeval.run.asker import Asker
+from arithmeval.run.sources import open_source
+from arithmeval.storage.cassette import TrialCassette
+from arithmeval.tools import arms
 
 
 def run(arguments: argparse.Namespace) -> None:
     try:
-        problem = parse_problem(" ".join(arguments.problem))
+        key = TrialKey(arguments.arm, parse_problem(" ".join(arguments.problem)))
     except ValueError as error:
         raise BadInput(f'{error}. Write a problem such as "221 * 645", in quotes.') from None
-    arm = "plain" if arguments.no_tool else "tool"
     with _ini(recording=arguments.mode == "record") as ini:
-        settings, conversation = _converse(arguments, ini, problem, arm)
-    how = "asked live" if settings.mode == "live" else "recorded"
-    if settings.mode == "replay" and settings.manifest:
-        when = scorecard.when(settings.manifest.recorded, settings.manifest.last_recorded)
-        how = f"replayed, recorded {when}"
-    print(visible(f"{settings.prompting.model}, {arm} arm, {how}"))
-    trial = grade(problem, arm, conversation, settings.tolerance)
+        if key.arm not in arms.known():
+            _register_own_arms(ini.folder)
+        settings, conversation, how = _converse(arguments, ini, key)
+    print(visible(f"{settings.prompting.model}, {key.arm} arm, {how}"))
+    trial = grade(key, settings.arms[key.arm], conversation, settings.tolerance)
     print(story.tell(trial, settings.tolerance, whole=True))
 
 
@@ -48,29 +49,51 @@ def _ini(*, recording: bool) -> Iterator[Given]:
         yield ini._replace(folder=Path.cwd()) if recording else ini
 
 
+def _register_own_arms(folder: Path) -> None:
+    """Run the suite's conftest.py, with its folder on the path as pytest would have it."""
+    if (conftest := folder / "conftest.py").exists():
+        sys.path.insert(0, str(folder))
+        try:
+            runpy.run_path(str(conftest), run_name="conftest")
+        except Exception as error:  # noqa: BLE001 - the user's code may raise anything
+            raise BadInput(f"conftest.py raised {type(error).__name__}: {error}") from None
+
+
 def _converse(
-    arguments: argparse.Namespace, ini: Given, problem: Problem, arm: str
-) -> tuple[Settings, Conversation]:
+    arguments: argparse.Namespace, ini: Given, key: TrialKey
+) -> tuple[Settings, Conversation, str]:
     """Live if a model and its server are named here, or if only a configured server can answer."""
-    configured = os.environ.get("OPENAI_BASE_URL") or "base_url" in ini.texts
+    is_agent = key.arm in arms.known() and arms.known()[key.arm].agent
+    configured = os.environ.get("OPENAI_BASE_URL") or "base_url" in ini.texts or is_agent
     named = arguments.base_url or (
         arguments.model and (configured or os.environ.get("OPENAI_API_KEY"))
     )
     if (mode := arguments.mode or ("live" if named else "replay")) != "live":
         settings = _settings(arguments, ini, mode)
         try:
-            return settings, Source(settings).conversation(problem, arm)
+            with closing(open_source(settings)) as source:
+                conversation = source.conversation(key)
         except NotRecorded:
             if arguments.mode or not configured:
                 raise Stop(
-                    f"{problem} is not recorded for {settings.prompting.model}. To ask live, "
+                    f"{key.problem} is not recorded for {settings.prompting.model}. To ask live, "
                     "give --model NAME, and either give --base-url URL or set OPENAI_API_KEY."
                 ) from None
+        else:
+            held = None if source.threads else source.manifest
+            when = held and scorecard.when(held.recorded, held.last_recorded)
+            return settings, conversation, f"replayed, recorded {when}" if when else "recorded"
     settings = _settings(arguments, ini, "live")
-    return settings, Source(settings).ask_server(problem, arm)
+    with closing(Asker(settings)) as asker:
+        return settings, asker.ask(key, TrialCassette()), "asked live"
 
 
 def _settings(arguments: argparse.Namespace, ini: Given, mode: str) -> Settings:
     flags = suite.flags(arguments)
     texts = {name: text for name, text in ini.texts.items() if name in ASK_OPTIONS}
-    return resolve(flags._replace(texts={**flags.texts, "mode": mode}), ini._replace(texts=texts))
+    settings = resolve(
+        flags._replace(texts={**flags.texts, "mode": mode}), ini._replace(texts=texts)
+    )
+    if arguments.arm not in settings.arms:
+        raise BadInput(f"--arm: {arguments.arm!r} is not one of {', '.join(settings.arms)}")
+    return settings

@@ -4,7 +4,6 @@ import argparse
 from pathlib import Path
 
 from arithmeval.cli import suite
-from arithmeval.config import parsers
 from arithmeval.core.errors import BadInput
 from arithmeval.report.figures import accuracy, canvas, operands
 from arithmeval.storage.atomic import write_atomically
@@ -19,14 +18,14 @@ def run(arguments: argparse.Namespace) -> None:
     if output.suffix.lower() not in canvas.SUFFIXES:
         raise BadInput(f"--output: {output} must end in .png or .svg")
     if given:
-        from arithmeval.run.offline import load
+        from arithmeval.run.offline import load_results
 
-        results = load(given)
+        results = load_results(given)
         if not results.measured:
             raise BadInput(f"{given} holds only searches, which have no accuracy.")
         title, panels = results.about.model, accuracy.by_slice(results.measured)
     else:
-        chosen = parsers.parse(suite.flags(arguments))
+        chosen = suite.flags(arguments).parse()
         rows = operands.rows(seed=chosen.get("seed", 0), sigma=chosen.get("sigma", DEFAULT_SIGMA))
         title, panels = "", [panel for row in rows for panel in row]
     write_atomically(output, canvas.render(panels, output.suffix.lower()[1:], title=title))

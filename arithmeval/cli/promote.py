@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from arithmeval.cli import suite
-from arithmeval.config import parsers
+from arithmeval.config.options import Options
 from arithmeval.config.settings import of_recording, recording_folder
 from arithmeval.core.errors import BadInput
 from arithmeval.core.formatting import shown
@@ -14,12 +14,12 @@ from arithmeval.storage.names import is_portable
 
 def run(arguments: argparse.Namespace) -> None:
     folder = arguments.run.resolve()
-    flags, ini = parsers.parse(suite.flags(arguments)), suite.nearest_ini()
+    flags, ini = suite.flags(arguments).parse(), suite.nearest_ini()
     manifest = of_recording(folder).manifest
     name = flags.get("name") or (manifest and manifest.compared_with)
     if not name or not is_portable(name):
         raise BadInput(f"{shown(folder)} is not a live run. Name its recording with --name.")
-    chosen = (parsers.parse(ini) if ini else {}) | flags | {"name": name}
-    target = recording_folder(chosen, ini.folder if ini else Path.cwd())
-    promote(folder, target)
+    chosen = (ini.parse() if ini else {}) | flags | {"name": name}
+    target = recording_folder(Options(**chosen), ini.folder if ini else Path.cwd())
+    promote(folder, target, force=arguments.force)
     print(f"{shown(target)} now holds this run, with its outcomes as the baseline.")

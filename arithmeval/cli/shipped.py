@@ -12,7 +12,16 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 ARCHIVE = "suite.zip"
 _PACKAGE = Path(__file__).parents[1]
-_PARTS = ("tests/evals", "conftest.py", "pytest.ini", "cassettes", ".github/workflows/nightly.yml")
+_PARTS = (
+    "tests/evals",
+    "conftest.py",
+    "pytest.ini",
+    "cassettes",
+    ".github/workflows/nightly.yml",
+    ".github/workflows/pull-request.yml",
+    "scripts/local_model.py",
+    "scripts/smollm2.Modelfile",
+)
 
 
 @contextmanager

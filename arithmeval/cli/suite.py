@@ -1,16 +1,31 @@
 """Finding a suite and its options, outside pytest."""
 
 import argparse
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
+from arithmeval.config.given import Given
 from arithmeval.config.options import OPTIONS
-from arithmeval.config.parsers import Given
 from arithmeval.core.errors import BadInput
+from arithmeval.core.results import Results
+from arithmeval.run.offline import load_results
 
 
 def flags(arguments: argparse.Namespace) -> Given:
     given = {option.name: getattr(arguments, option.name, None) for option in OPTIONS}
     return Given(given, Path.cwd())
+
+
+def load_runs(paths: Iterable[Path], arguments: argparse.Namespace) -> list[Results]:
+    """A price from `--price` or the ini file beats the one that a results file holds."""
+    ini = nearest_ini()
+    in_ini = ini._replace(texts={"price": ini.texts.get("price")}).parse() if ini else {}
+    prices = dict(in_ini.get("price", ()) + flags(arguments).parse().get("price", ()))
+    return [
+        replace(run, about=replace(run.about, price=prices.get(run.about.model, run.about.price)))
+        for run in map(load_results, paths)
+    ]
 
 
 def nearest_ini() -> Given | None:
@@ -35,6 +50,6 @@ def read_ini(folder: Path) -> Given:
         if option.repeatable
         else text
         for option in OPTIONS
-        if (text := section.get(option.key)) is not None
+        if (text := section.get(option.key)) is not None and option.in_ini
     }
     return Given(texts, folder, is_ini=True)

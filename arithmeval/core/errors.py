@@ -17,8 +17,16 @@ class NotRecorded(TrialError):
     """Replay needs a cassette that was never made."""
 
 
+class NeverRan(TrialError):
+    """The server said that all was well, but the model wrote nothing. Format 1 recorded these."""
+
+
+class ArmRefused(Unmeasured):
+    """One arm cannot be used as it is declared. The others go on. Exit status 4."""
+
+
 class ToolsUnsupported(Unmeasured):
-    """The server takes no tools for this model. The plain arm goes on."""
+    """The server takes no tools for this model. Arms without tools go on."""
 
 
 class Stop(Unmeasured):

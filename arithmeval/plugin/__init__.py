@@ -20,13 +20,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         else:
             action = "append" if option.repeatable else "store"
             group.addoption(option.flag, action=action, metavar=option.metavar, help=option.help)
-        kind: Literal["linelist", "string"] = "linelist" if option.repeatable else "string"
-        parser.addini(option.key, f"default for {option.flag}", kind, default=None)
-    group.addoption(
-        "--arith-accept",
-        action="store_true",
-        help="write this run's outcomes to the baseline, and pass",
-    )
+        if option.in_ini:
+            kind: Literal["linelist", "string"] = "linelist" if option.repeatable else "string"
+            parser.addini(option.key, f"default for {option.flag}", kind, default=None)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -58,8 +54,8 @@ def _lies_elsewhere(word: str, here: Path) -> bool:
 
 def pytest_configure(config: pytest.Config) -> None:
     flags = {option.name: config.getoption(option.key) for option in OPTIONS}
-    ini = {option.name: config.getini(option.key) for option in OPTIONS}
-    asked_for = any(flags.values()) or any(ini.values()) or config.getoption("arith_accept")
+    ini = {option.name: config.getini(option.key) for option in OPTIONS if option.in_ini}
+    asked_for = any(flags.values()) or any(ini.values())
     # A remote worker may not find the ini file that its controller read.
     if asked_for or "arithmeval" in getattr(config, "workerinput", ()):
         _activate(config, flags, ini)

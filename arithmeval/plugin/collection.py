@@ -1,88 +1,156 @@
 """Gives tests their problems and arms, and tells the run which of them were selected."""
 
+import re
+import sys
+from collections.abc import Generator
+from contextlib import suppress
+from typing import Any, Literal
+
 import pytest
 
-from arithmeval.conversation.types import ARMS
+from arithmeval.inputs.text import parse_problem
 from arithmeval.plugin.context import Context
-from arithmeval.run.run import Run
-from generators import Distribution
+from arithmeval.run.api import RunApi
+from arithmeval.run.plan import PlannedTest
+from generators import AnyProblem, Distribution
 from generators.distributions import is_searchable
-from generators.problem import OPERATORS, Problem
+from generators.problem import OPERATORS
+
+Kind = Literal["accuracy", "search", "horizon", "other"]
+PLANNED = pytest.StashKey[PlannedTest]()
+_SAMPLE = "arith_sample"
 
 
 def is_search(item: pytest.Item) -> bool:
     """Any Hypothesis test that asks the model, marked or not."""
-    test = getattr(item, "obj", None)
-    return hasattr(test, "is_hypothesis_test") and "model" in getattr(item, "fixturenames", ())
+    # A test can only be one of Hypothesis's if that has been imported, which takes a while.
+    hypothesis = sys.modules.get("hypothesis")
+    return bool(hypothesis and _takes_model(item) and hypothesis.is_hypothesis_test(item.obj))  # type: ignore[attr-defined]
 
 
-def search_name(item: pytest.Item) -> str:
-    """The test's id without its folders, so that a search's recording survives a move."""
-    path, _, test = item.nodeid.partition("::")
-    return f"{path.rpartition('/')[2]}::{test}"
+def named_markers(config: pytest.Config) -> frozenset[str]:
+    """The markers that `-m` asks for, as against those that it negates."""
+    expression = config.getoption("markexpr")
+    wanted = re.sub(r"\bnot\s*(\([^()]*\)|\w+)", "", expression)
+    return frozenset(re.findall(r"\w+", wanted))
 
 
-def problem_id(problem: Problem) -> str:
-    return f"{problem.distribution}-{OPERATORS[problem.operator]}-{problem.index:02d}"
+def problem_id(problem: AnyProblem) -> str:
+    kind = OPERATORS[problem.operator] if problem.operator else "question"
+    return f"{problem.distribution}-{kind}-{problem.index:02d}"
 
 
 class Collection:
-    def __init__(self, context: Context, run: Run) -> None:
+    def __init__(self, context: Context, run: RunApi) -> None:
         self._context = context
         self._run = run
+        self._has_horizons = False
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         if "model" not in metafunc.fixturenames:
             return
+        scope = self._context.scope
         wanted = set(metafunc.fixturenames) - _parametrized_by_hand(metafunc)
         if "arm" in wanted:
-            metafunc.parametrize("arm", ARMS)
+            metafunc.parametrize("arm", scope.arms)
         if "problem" in wanted:
-            metafunc.parametrize("problem", self._context.problems, ids=problem_id)
+            metafunc.parametrize("problem", scope.problems, ids=problem_id)
         if "distribution" in wanted:
-            chosen = self._context.selection
+            chosen = scope.selection
             names = [name for name in chosen.distributions if is_searchable(name)]
             sources = [Distribution(name, chosen.digits, chosen.sigma) for name in names]
             metafunc.parametrize("distribution", sources, ids=names)
+        if scope.samples > 1 and metafunc.definition.get_closest_marker("accuracy"):
+            # The test does not name its sample, so that any accuracy test can be repeated.
+            metafunc.fixturenames.append(_SAMPLE)
+            metafunc.parametrize(_SAMPLE, range(scope.samples), ids="sample{}".format)
 
-    @pytest.hookimpl(trylast=True)
+    @pytest.hookimpl(wrapper=True)
     def pytest_collection_modifyitems(
         self, config: pytest.Config, items: list[pytest.Item]
-    ) -> None:
-        # Searches draw problems of their own, which a user who brought a file did not ask for.
-        if self._context.selection.file and "search" not in config.getoption("markexpr"):
-            config.hook.pytest_deselected(items=[item for item in items if is_search(item)])
-            items[:] = [item for item in items if not is_search(item)]
+    ) -> Generator[None, None, None]:
+        for item in filter(_takes_model, items):
+            test = item.stash[PLANNED] = self._describe(item)
+            self._has_horizons |= test.kind == "horizon"
+            if test.kind == "search":
+                item.add_marker("search")
+        yield
+        costly = [item.stash[PLANNED] for item in items if _kind(item) in ("search", "horizon")]
+        if unwanted := self._run.unwanted(costly, named_markers(config)) if costly else None:
+            left_out = {
+                item: None
+                for item in items
+                if _kind(item) and item.stash[PLANNED].nodeid in unwanted
+            }
+            config.hook.pytest_deselected(items=list(left_out))
+            items[:] = [item for item in items if item not in left_out]
         # The gate follows the trials that it judges, and does not wait for the searches.
-        items.sort(key=lambda item: 2 if is_search(item) else is_marked(item, "regression"))
+        items.sort(
+            key=lambda item: 2 if _kind(item) in ("search", "horizon") else _takes_gate(item)
+        )
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         option = session.config.option
         if option.collectonly or getattr(option, "setuponly", False) or session.testsfailed:
             return
-        certain = [item for item in session.items if not _may_be_skipped(item)]
-        params = (
-            item.callspec.params
-            for item in certain
-            if hasattr(item, "callspec") and is_marked(item, "accuracy")
-        )
-        self._run.plan(
-            [
-                (each["problem"], each["arm"])
-                for each in params
-                if isinstance(each.get("problem"), Problem) and each.get("arm") in ARMS
-            ],
-            [search_name(item) for item in certain if is_search(item)],
+        for item in session.items:
+            # xdist's groups change an id after collection.
+            if PLANNED in item.stash and item.stash[PLANNED].nodeid != item.nodeid:
+                item.stash[PLANNED] = item.stash[PLANNED]._replace(nodeid=item.nodeid)
+        self._run.start(
+            [item.stash[PLANNED] for item in session.items if PLANNED in item.stash],
             may_stop_early=bool(option.maxfail or getattr(option, "stepwise", False)),
+            has_horizons=self._has_horizons,
+        )
+
+    def _describe(self, item: pytest.Item) -> PlannedTest:
+        params: dict[str, Any] = item.callspec.params if hasattr(item, "callspec") else {}
+        markers = {mark.name for mark in item.iter_markers()}
+        kind: Kind = (
+            "horizon" if "horizon" in markers else "accuracy" if "accuracy" in markers else "other"
+        )
+        arm, operator = params.get("arm"), params.get("operator")
+        if is_search(item):
+            kind = "search"
+            # Without its folders, so that a search's recording survives a move.
+            path, _, test = item.nodeid.partition("::")
+            name = f"{path.rpartition('/')[2]}::{test}"
+        else:
+            others = [
+                value
+                for key, value in params.items()
+                if key not in ("problem", _SAMPLE) and isinstance(value, str | bool)
+            ]
+            name = f"{item.nodeid.partition('[')[0]}{others}"
+        return PlannedTest(
+            nodeid=item.nodeid,
+            kind=kind,
+            name=name,
+            arm=arm if isinstance(arm, str) and arm in self._context.arms else None,
+            problem=_as_problem(params.get("problem")),
+            sample=params.get(_SAMPLE, 0),
+            operator=operator if isinstance(operator, str) and operator in OPERATORS else None,
+            may_be_skipped=not markers.isdisjoint(("skip", "skipif")),
         )
 
 
-def is_marked(item: pytest.Item, marker: str) -> bool:
-    return item.get_closest_marker(marker) is not None
+def _as_problem(value: object) -> AnyProblem | None:
+    if isinstance(value, str):
+        with suppress(ValueError):
+            return parse_problem(value)
+    return value if isinstance(value, AnyProblem) else None
 
 
-def _may_be_skipped(item: pytest.Item) -> bool:
-    return any(mark.name in ("skip", "skipif") for mark in item.iter_markers())
+def _kind(item: pytest.Item) -> Kind | None:
+    return item.stash[PLANNED].kind if PLANNED in item.stash else None
+
+
+def _takes_model(item: pytest.Item) -> bool:
+    return "model" in getattr(item, "fixturenames", ())
+
+
+def _takes_gate(item: pytest.Item) -> bool:
+    return "gate" in getattr(item, "fixturenames", ())
 
 
 def _parametrized_by_hand(metafunc: pytest.Metafunc) -> set[str]:

@@ -2,26 +2,32 @@
 
 from dataclasses import dataclass
 
-from arithmeval.config.settings import Settings
-from arithmeval.core.selection import Selection
+from arithmeval.core.arm import ArmSpec
+from arithmeval.core.prompting import Prompting
+from arithmeval.core.scope import Scope
+from arithmeval.core.trial import TrialKey
 from arithmeval.run.expectations import Expectations
-from generators import Problem
+from arithmeval.run.run import Run
 
 
 @dataclass(frozen=True, kw_only=True)
 class Context:
-    problems: list[Problem]
-    selection: Selection
+    scope: Scope
+    arms: dict[str, ArmSpec]
+    prompting: Prompting
     expectations: Expectations
     search_budget: int
-    most_requests_for_a_trial: int
 
     @classmethod
-    def of(cls, settings: Settings) -> "Context":
+    def of(cls, run: Run) -> "Context":
+        settings = run.settings
         return cls(
-            problems=settings.problems,
-            selection=settings.selection,
-            expectations=Expectations.of(settings),
-            search_budget=settings.budget,
-            most_requests_for_a_trial=settings.prompting.max_rounds + 1,
+            scope=settings.scope,
+            arms=settings.arms,
+            prompting=settings.prompting,
+            expectations=run.expectations,
+            search_budget=settings.search_budget,
         )
+
+    def most_requests(self, key: TrialKey) -> int:
+        return 1 + self.prompting.rounds_for(key.problem) * bool(self.arms[key.arm].tools)

@@ -1,12 +1,15 @@
 """Runs a test that uses the model, and turns what happened into pytest's outcome."""
 
+import sys
 from collections.abc import Generator
 from typing import Any
 
 import pytest
 
 from arithmeval.core.errors import (
+    ArmRefused,
     BadInput,
+    NeverRan,
     NotRecorded,
     Stop,
     ToolsUnsupported,
@@ -14,40 +17,62 @@ from arithmeval.core.errors import (
     Unmeasured,
 )
 from arithmeval.core.trial import Trial
-from arithmeval.plugin.collection import is_marked, is_search
+from arithmeval.plugin.collection import PLANNED, named_markers
 from arithmeval.plugin.context import Context
-from arithmeval.plugin.fixtures import Gate, Model, watch
+from arithmeval.plugin.fixtures import WATCH, Watch
 from arithmeval.report import story
-from arithmeval.report.differences import describe_verdict
-from arithmeval.report.document import as_text, visible
-from arithmeval.run.run import Run
+from arithmeval.report.document import visible
+from arithmeval.run.api import RunApi
+from arithmeval.run.plan import PlannedTest
 
 Hook = Generator[None, Any, Any]
+Running = Generator[None, Any, BaseException | None]
 _EXPECTED_MISS = pytest.StashKey[str]()
+_REASONS_TO_SKIP = {
+    NotRecorded: "not recorded",
+    NeverRan: "regraded: the model never ran",
+    ToolsUnsupported: "the tool arm is unsupported",
+    ArmRefused: "the arm is refused",
+}
 
 
 class Execution:
-    def __init__(self, context: Context, run: Run, model: Model, gate: Gate) -> None:
+    def __init__(self, context: Context, run: RunApi, config: pytest.Config) -> None:
         self._context = context
         self._expectations = context.expectations
         self._run = run
-        self._model = model
-        self._gate = gate
+        self._stash = config.stash
+        self._horizons_named = "horizon" in named_markers(config)
+        self._writes_junit = bool(config.getoption("xmlpath", None))
+        self._stash[WATCH] = Watch()
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> Hook:
+        """A fixture may do the asking, so the watch begins here."""
+        test = item.stash.get(PLANNED, None)
+        kind = test.kind if test else "accuracy" * bool(item.get_closest_marker("accuracy"))
+        self._stash[WATCH] = Watch(
+            test=item.nodeid,
+            counts=kind == "accuracy",
+            sample=test.sample if test else 0,
+            may_ask_horizons=kind == "horizon" and self._horizons_named,
+        )
+        try:
+            return (yield)
+        except (Unmeasured, BadInput) as error:
+            outcome = self._unmeasured(item, error)
+        raise outcome
 
     @pytest.hookimpl(wrapper=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> Hook:
-        item = pyfuncitem
-        if "gate" in item.fixturenames:
-            running = self._judgement()
-        elif is_search(item):
-            running = self._search(item)
-        elif "model" in item.fixturenames:
-            running = self._trials(item)
-        else:
-            return (yield)
+        item, watch = pyfuncitem, self._stash[WATCH]
+        test = item.stash.get(PLANNED, None)
         # The outcome is raised outside the handler, so that no traceback is chained to it.
         try:
-            outcome = yield from running
+            if test and test.kind == "search":
+                outcome = yield from self._search(item, test, watch)
+            else:
+                outcome = yield from self._trials(item, watch)
         except (Unmeasured, BadInput) as error:
             outcome = self._unmeasured(item, error)
         if isinstance(outcome, pytest.xfail.Exception) and not item.config.getoption("runxfail"):
@@ -66,63 +91,72 @@ class Execution:
             report.longrepr = f"expected miss: {reason}"
         return report
 
-    def _trials(self, item: pytest.Function) -> Generator[None, Any, BaseException | None]:
-        counts = is_marked(item, "accuracy")
-        asked = watch(self._model, counts=counts)
-        failed = False
+    def _trials(self, item: pytest.Function, watch: Watch) -> Running:
+        # Under PYTHONOPTIMIZE the test's own assert may be gone, so a miss counts without it.
+        failed = bool(sys.flags.optimize)
         try:
             yield
         except AssertionError:
-            if not counts or all(trial.correct for trial in asked):
+            if outcome := self._explained(watch):
+                return outcome
+            if not watch.counts or all(trial.correct for trial in watch.asked):
                 raise
             failed = True
         finally:
-            watch(self._model, counts=False)
-            _add_junit_properties(item, asked)
-        rulings = [self._expectations.for_trial(trial) for trial in asked] if counts else []
-        against = [each for each in rulings if each.status == "fail" and (failed or each.remark)]
-        if against:
-            told = "\n".join(story.tell(trial, self._expectations.tolerance) for trial in asked)
+            self._add_junit_properties(item, watch.asked)
+        counted = watch.asked if watch.counts else []
+        outcomes = (self._expectations.for_trial(trial) for trial in counted if trial.measured)
+        if against := [
+            each for each in outcomes if each.status == "fail" and (failed or each.remark)
+        ]:
+            told = "\n".join(story.tell(trial, self._expectations.tolerance) for trial in counted)
             return _failure(told, against[0].remark)
-        if failed:
-            return _expected(next(str(trial.cause) for trial in asked if not trial.correct))
+        missed = next((trial for trial in counted if not trial.correct), None) if failed else None
+        return _expected(str(missed.cause)) if missed else None
+
+    def _explained(self, watch: Watch) -> BaseException | None:
+        """The outcome of a test whose assert failed on the gate's verdict, or on a horizon."""
+        if watch.verdict and not watch.verdict.passed:
+            return _failure("\n".join(map(visible, watch.verdict.reasons)))
+        if any(not horizon.fits for horizon in watch.horizons) and not self._expectations.strict:
+            return _expected("no horizon fits")
         return None
 
-    def _search(self, item: pytest.Function) -> Generator[None, Any, BaseException | None]:
+    def _search(self, item: pytest.Function, test: PlannedTest, watch: Watch) -> Running:
         from arithmeval.plugin.search import SearchDriver
 
-        driver = SearchDriver(item, self._context, self._run, self._model)
+        if sys.flags.optimize and item.config.getoption("assertmode") == "plain":
+            return _failure("A search needs its asserts. Drop PYTHONOPTIMIZE or --assert=plain.")
+        driver = SearchDriver(item, test, self._context, self._run, watch)
         with driver.steering():
             yield
         search = driver.finish()
-        _add_junit_properties(item, list(search.smallest[:1]))
-        ruling = self._expectations.for_search(search)
-        if ruling.status == "fail":
-            return _failure(story.tell_search(search, self._expectations.tolerance), ruling.remark)
+        self._add_junit_properties(item, list(search.smallest[:1]))
+        outcome = self._expectations.for_search(search)
+        if outcome.status == "fail":
+            return _failure(story.tell_search(search, self._expectations.tolerance), outcome.remark)
         return _expected(f"smallest miss: {search.smallest_miss}") if search.smallest else None
-
-    def _judgement(self) -> Generator[None, Any, BaseException | None]:
-        try:
-            yield
-        except AssertionError:
-            verdict = self._gate.verdict
-            if verdict is None or verdict.passed:
-                raise
-            return _failure(as_text(describe_verdict(verdict)))
-        return None
 
     def _unmeasured(self, item: pytest.Item, error: Exception) -> BaseException:
         """The summary gives each reason once, so these outcomes are brief."""
         if isinstance(error, Stop | BadInput):
             item.session.shouldstop = "the model could not be measured"
-            return _skipped("not measured")
-        if isinstance(error, NotRecorded):
-            return _skipped("not recorded")
-        if isinstance(error, ToolsUnsupported):
-            return _skipped("the tool arm is unsupported")
+            return pytest.skip.Exception("not measured")
+        if reason := _REASONS_TO_SKIP.get(type(error)):
+            return pytest.skip.Exception(reason)
         if isinstance(error, TrialError) and self._expectations.gated:
-            return _skipped(f"error: {visible(str(error))}")
+            return pytest.skip.Exception(f"error: {visible(str(error))}")
         return _failure(f"error: {visible(str(error))}")
+
+    def _add_junit_properties(self, item: pytest.Item, trials: list[Trial]) -> None:
+        for trial in trials if self._writes_junit else ():
+            item.user_properties += [
+                ("problem", str(trial.problem)),
+                ("arm", trial.arm),
+                ("reply", trial.text),
+                ("outcome", trial.outcome),
+                ("cause", trial.cause or trial.error or ""),
+            ]
 
 
 def _failure(told: str, remark: str = "") -> BaseException:
@@ -130,21 +164,4 @@ def _failure(told: str, remark: str = "") -> BaseException:
 
 
 def _expected(reason: str) -> BaseException:
-    return pytest.xfail.Exception(reason, pytrace=False)
-
-
-def _skipped(reason: str) -> BaseException:
-    return pytest.skip.Exception(reason)
-
-
-def _add_junit_properties(item: pytest.Item, trials: list[Trial]) -> None:
-    if not item.config.getoption("xmlpath", None):
-        return
-    for trial in trials:
-        item.user_properties += [
-            ("problem", str(trial.problem)),
-            ("arm", trial.arm),
-            ("reply", trial.text),
-            ("outcome", trial.outcome),
-            ("cause", trial.cause or trial.error or ""),
-        ]
+    return pytest.xfail.Exception(visible(reason), pytrace=False)

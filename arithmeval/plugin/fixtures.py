@@ -1,87 +1,110 @@
 """The fixtures `model`, `tolerance` and `gate`."""
 
 from collections.abc import Callable
-from types import ModuleType
+from dataclasses import dataclass, field
 
 import pytest
 
-from arithmeval.conversation.types import ARMS
 from arithmeval.core.errors import TrialError
+from arithmeval.core.results import Horizon, Verdict
 from arithmeval.core.tolerance import Tolerance
-from arithmeval.core.trial import Trial
+from arithmeval.core.trial import Trial, TrialKey
 from arithmeval.inputs.text import parse_problem
-from arithmeval.run.run import Run
-from arithmeval.stats.gate import Verdict
-from generators import Problem
+from arithmeval.plugin.context import Context
+from arithmeval.run.api import RunApi
+from generators import AnyProblem
+from generators.problem import OPERATORS
+
+
+@dataclass(kw_only=True)
+class Watch:
+    """The test that is running, and what it has had from the fixtures."""
+
+    test: str = ""
+    counts: bool = False
+    sample: int = 0
+    may_ask_horizons: bool = False
+    before_asking: Callable[[TrialKey], None] | None = None
+    asked: list[Trial] = field(default_factory=list)
+    horizons: list[Horizon] = field(default_factory=list)
+    verdict: Verdict | None = None
+
+
+WATCH = pytest.StashKey[Watch]()
 
 
 class Model:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, context: Context, run: RunApi, stash: pytest.Stash) -> None:
+        self._arms = context.arms
         self._run = run
-        self._asked: list[Trial] = []
-        self._counts = False
-        self._before_asking: Callable[[Problem, str], None] | None = None
+        self._stash = stash
 
-    def ask(self, problem: Problem | str, *, arm: str) -> Trial:
-        """Put a problem to the model in the `plain` or the `tool` arm."""
-        if arm not in ARMS:
-            raise ValueError(f"arm={arm!r} must be 'plain' or 'tool'")
+    def ask(self, problem: AnyProblem | str, *, arm: str) -> Trial:
+        """Put a problem to the model in one arm."""
+        self._check(arm)
         if isinstance(problem, str):
             problem = parse_problem(problem)
-        if not isinstance(problem, Problem):
+        if not isinstance(problem, AnyProblem):
             raise TypeError(f"problem={problem!r} must be a Problem, or text such as '2 + 3'")
-        if self._before_asking:
-            self._before_asking(problem, arm)
-        trial = self._run.ask(problem, arm, counts=self._counts)
-        self._asked.append(trial)
+        watch = self._stash[WATCH]
+        key = TrialKey(arm, problem, watch.sample)
+        if watch.before_asking:
+            watch.before_asking(key)
+        trial = self._run.ask(key, test=watch.test, counts=watch.counts)
+        watch.asked.append(trial)
         if not trial.measured:
             raise TrialError(f"{problem} in the {arm} arm was not measured: {trial.error}")
         return trial
 
+    def horizon(self, operator: str, *, arm: str) -> Horizon:
+        """Find the size of operand at which the arm is right half of the time."""
+        self._check(arm)
+        if operator not in OPERATORS:
+            raise ValueError(f"operator={operator!r} must be one of + - * /")
+        watch = self._stash[WATCH]
+        horizon = self._run.horizon(arm, operator, may_ask=watch.may_ask_horizons)
+        watch.horizons.append(horizon)
+        if not any(trial.measured for trial in horizon.trials):
+            raise TrialError(f"no trial of this horizon was measured: {horizon.trials[-1].error}")
+        return horizon
 
-def watch(
-    model: Model, *, counts: bool, before_asking: Callable[[Problem, str], None] | None = None
-) -> list[Trial]:
-    """The list to which the model adds each trial from now on. Tests have no use for this."""
-    model._asked, model._counts, model._before_asking = [], counts, before_asking
-    return model._asked
+    def _check(self, arm: str) -> None:
+        if not isinstance(arm, str) or arm not in self._arms:
+            raise ValueError(f"arm={arm!r} must be one of {', '.join(self._arms)}")
 
 
 class Gate:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: RunApi, stash: pytest.Stash) -> None:
         self._run = run
-        self.verdict: Verdict | None = None
+        self._stash = stash
 
     def judge(self) -> Verdict:
         """Compare this run with its baseline and its floors."""
-        self.verdict = self._run.gate()
-        if self.verdict is None:
-            pytest.skip("the gate judges live runs")
-        return self.verdict
+        verdict = self._stash[WATCH].verdict = self._run.gate()
+        if verdict is None:
+            pytest.skip("the gate has nothing to judge here")
+        return verdict
 
 
-def as_fixtures(the_model: Model, the_tolerance: Tolerance, the_gate: Gate) -> ModuleType:
-    """A plugin that offers these three.
+class Fixtures:
+    """Their scope is the session, because Hypothesis refuses function-scoped fixtures."""
 
-    Their scope is the session, because Hypothesis refuses function-scoped fixtures. None depends
-    on another, such as `pytestconfig`, which pytest would look up again for each test.
-    """
+    def __init__(self, context: Context, run: RunApi, stash: pytest.Stash) -> None:
+        self._context = context
+        self._run = run
+        self._stash = stash
 
     @pytest.fixture(scope="session")
-    def model() -> Model:
+    def model(self) -> Model:
         """The model under test: `model.ask(problem, arm="tool")`."""
-        return the_model
+        return Model(self._context, self._run, self._stash)
 
     @pytest.fixture(scope="session")
-    def tolerance() -> Tolerance:
+    def tolerance(self) -> Tolerance:
         """The run's tolerance: `answer == tolerance.around(problem.result)`."""
-        return the_tolerance
+        return self._context.expectations.tolerance
 
     @pytest.fixture(scope="session")
-    def gate() -> Gate:
+    def gate(self) -> Gate:
         """The regression gate: `gate.judge().passed`."""
-        return the_gate
-
-    plugin = ModuleType(__name__)
-    vars(plugin).update(model=model, tolerance=tolerance, gate=gate)
-    return plugin
+        return Gate(self._run, self._stash)

@@ -9,73 +9,76 @@ from time import monotonic
 
 import pytest
 
-from arithmeval.conversation.types import USUAL_REQUESTS
+from arithmeval.core.arm import ArmSpec
 from arithmeval.core.formatting import count, percent
 from arithmeval.core.trial import Trial
+from arithmeval.report.document import visible
+from arithmeval.run.asker import usual_requests
 from arithmeval.run.run import Run
 from arithmeval.stats import summary
 
 FIRST_LINE_AFTER = 5.0
 
 
-class Progress:
-    run: Run
+def say(config: pytest.Config, line: str) -> None:
+    """Print a line between pytest's own."""
+    if reporter := config.pluginmanager.get_plugin("terminalreporter"):
+        if config.get_terminal_writer().width_of_current_line:
+            reporter.ensure_newline()
+        if config.get_terminal_writer().width_of_current_line:
+            reporter.line("")
+        reporter.write_line(visible(line))
+        reporter.flush()
 
-    def __init__(self, config: pytest.Config) -> None:
+
+class Progress:
+    def __init__(self, config: pytest.Config, run: Run) -> None:
         self._config = config
+        self._run = run
         watched = sys.stdout.isatty() and not os.environ.get("CI")
         self._interval = 10.0 if watched else 60.0
         self._started: float | None = None
         self._next_line = 0.0
 
-    def say(self, line: str) -> None:
-        if reporter := self._config.pluginmanager.get_plugin("terminalreporter"):
-            if self._config.get_terminal_writer().width_of_current_line:
-                reporter.ensure_newline()
-            if self._config.get_terminal_writer().width_of_current_line:
-                reporter.line("")
-            reporter.write_line(line)
-            reporter.flush()
-
     def pytest_runtest_logstart(self) -> None:
         if self._started is None:
             self._started = monotonic()
-            replaying = self.run.settings.mode == "replay"
-            self._next_line = self._started + (self._interval if replaying else FIRST_LINE_AFTER)
+            asks = self._run.source.threads
+            self._next_line = self._started + (FIRST_LINE_AFTER if asks else self._interval)
 
     def pytest_runtest_logfinish(self) -> None:
         now = monotonic()
         if self._started is None or now < self._next_line:
             return
         self._next_line = now + self._interval
-        trials, source = self.run.ledger.trials(), self.run.source
-        if not 0 < len(trials) < len(self.run.planned):
+        run = self._run
+        trials, spent, planned = run.ledger.trials(), run.source.spent, run.plan.expected.copy()
+        if not 0 < len(trials) < len(planned):
             return
         elapsed = now - self._started
-        if source.throttle.sent:
+        if spent.requests:
             # The trials that a resumed recording replays say nothing of how fast the rest go.
-            timed, requests = source.fresh, source.throttle.sent - source.throttle.retries
+            timed, requests = spent.trials, spent.requests - spent.retries
         else:
-            timed, requests = len(trials), sum(trial.conversation.requests for trial in trials)
-        left = requests_left(trials, [arm for _, arm in self.run.planned])
-        self.say(
-            progress_line(
-                trials,
-                total=len(self.run.planned),
-                rate=timed / elapsed,
-                seconds_left=left * elapsed / max(requests, 1),
-                retries=source.throttle.retries,
-            )
+            timed, requests = len(trials), sum(trial.usage.requests for trial in trials)
+        left = requests_left(trials, Counter(key.arm for key in planned), run.settings.arms)
+        line = progress_line(
+            trials,
+            total=len(planned),
+            rate=timed / elapsed,
+            seconds_left=left * elapsed / max(requests, 1),
+            retries=spent.retries,
         )
+        say(self._config, line)
 
 
-def requests_left(done: list[Trial], planned_arms: list[str]) -> float:
-    """Counting trials would mislead: the tool arm comes last, and takes about twice as long."""
+def requests_left(done: list[Trial], planned: Counter[str], arms: dict[str, ArmSpec]) -> float:
+    """Counting trials would mislead: an arm with a tool takes about twice as long."""
     left = 0.0
     by_arm = summary.by_arm(done)
-    for arm, planned in Counter(planned_arms).items():
-        spent = [trial.conversation.requests for trial in by_arm.get(arm, [])]
-        left += max(0, planned - len(spent)) * (fmean(spent) if spent else USUAL_REQUESTS[arm])
+    for arm, trials in planned.items():
+        spent = [trial.usage.requests for trial in by_arm.get(arm, [])]
+        left += max(0, trials - len(spent)) * (fmean(spent) if spent else usual_requests(arms[arm]))
     return left
 
 

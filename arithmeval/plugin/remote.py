@@ -1,24 +1,26 @@
-"""Lets xdist workers call the controller's `Run`, over xdist's own connection.
+"""Lets xdist workers call the controller's run, over xdist's own connection.
 
 Messages are pickled. Both ends are one user's pytest, and the connection already carries code.
 """
 
+import itertools
 import pickle
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 import pytest
 
 from arithmeval.plugin.context import Context
-from arithmeval.run.run import Run
+from arithmeval.run.api import RunApi
 
 _KEY = "arithmeval"
+_METHODS = frozenset(name for name in vars(RunApi) if not name.startswith("_"))
 
 
 class Dispatcher:
-    def __init__(self, context: Context, run: Run) -> None:
+    def __init__(self, context: Context, run: RunApi) -> None:
         self._context = context
         self._run = run
 
@@ -31,35 +33,53 @@ class Dispatcher:
     def _serve(self, channel: Any) -> None:
         # The channel breaks when its worker ends, which xdist itself reports.
         with suppress(OSError, EOFError):
-            for message in channel:
-                method, args, kwargs = pickle.loads(message)
-                try:
-                    reply = getattr(self._run, method)(*args, **kwargs)
-                except Exception as error:  # noqa: BLE001 - raised again in the worker
-                    reply = error
-                channel.send(pickle.dumps(reply))
+            for number, call in channel:
+                # A worker that gave up on a slow call must not wait behind it.
+                threading.Thread(
+                    target=self._answer, args=(channel, number, call), daemon=True
+                ).start()
+
+    def _answer(self, channel: Any, number: int, call: bytes) -> None:
+        try:
+            method, args, kwargs = pickle.loads(call)
+            reply = pickle.dumps(getattr(self._run, method)(*args, **kwargs))
+        except Exception as error:  # noqa: BLE001 - raised again in the worker
+            reply = _pickled(error)
+        with suppress(OSError):
+            channel.send((number, reply))
 
 
-class RunInTheController:
+def _pickled(error: Exception) -> bytes:
+    with suppress(Exception):
+        pickle.loads(data := pickle.dumps(error))
+        return data
+    return pickle.dumps(RuntimeError(f"{type(error).__name__}: {error}"))
+
+
+class _RunInTheController:
     def __init__(self, channel: Any) -> None:
         self._channel = channel
+        self._numbers = itertools.count()
         self._one_at_a_time = threading.Lock()
 
     def __getattr__(self, method: str) -> Callable[..., Any]:
-        if not callable(getattr(Run, method, None)):
+        if method not in _METHODS:
             raise AttributeError(method)
 
         def call(*args: Any, **kwargs: Any) -> Any:
             with self._one_at_a_time:
-                self._channel.send(pickle.dumps((method, args, kwargs)))
-                reply = pickle.loads(self._channel.receive())
-            if isinstance(reply, Exception):
+                number = next(self._numbers)
+                self._channel.send((number, pickle.dumps((method, args, kwargs))))
+                # A test that timed out leaves its reply behind.
+                while (received := self._channel.receive())[0] != number:
+                    pass
+            if isinstance(reply := pickle.loads(received[1]), Exception):
                 raise reply
             return reply
 
         return call
 
 
-def connect(workerinput: dict[str, Any]) -> tuple[Context, RunInTheController]:
+def connect(workerinput: dict[str, Any]) -> tuple[Context, RunApi]:
     context, channel = workerinput.pop(_KEY)
-    return pickle.loads(context), RunInTheController(channel)
+    return pickle.loads(context), cast(RunApi, _RunInTheController(channel))

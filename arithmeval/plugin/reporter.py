@@ -1,132 +1,109 @@
 """Ends the run in the controller: the files, the scorecard and the exit status."""
 
-import shlex
 from collections.abc import Generator
+from dataclasses import replace
 from typing import Any
 
 import pytest
 
-from arithmeval.core.errors import BadInput, Stop
+from arithmeval.core.errors import BadInput
 from arithmeval.core.formatting import count, shown
-from arithmeval.core.results import Results
 from arithmeval.report import scorecard
 from arithmeval.report.differences import describe_verdict
 from arithmeval.report.document import Block, Verbatim, as_text
-from arithmeval.run.expectations import Expectations
+from arithmeval.run.advice import advice
+from arithmeval.run.conclusion import Ended, conclude, failed_by
 from arithmeval.run.run import Run
+from arithmeval.run.verdict import Session
 from arithmeval.storage.results_file import write_results
 
 
-class Summary:
+class Reporter:
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._settings = run.settings
-        self._expectations = Expectations.of(run.settings)
-        self._by_the_user = False
-        self._results: Results | None = None
-        self._written: list[str] = []
+        self._interrupted = False
+        self._ended: Ended | None = None
 
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.when == "teardown":
+            self._run.plan.finish(report.nodeid)
+
+    @pytest.hookimpl(tryfirst=True)
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
-        # pytest and xdist stop a session with subclasses of KeyboardInterrupt.
-        self._by_the_user = excinfo.type is KeyboardInterrupt
+        # pytest and xdist stop a session with subclasses, and xdist does so for a worker's Ctrl-C.
+        if excinfo.type is KeyboardInterrupt or "keyboard-interrupt" in str(excinfo.value):
+            self._interrupted = True
+            self._run.stop_asking(at_once=True)
 
+    @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         run = self._run
-        if session.config.option.collectonly:
-            return
-        run.close(promptly=self._by_the_user)
-        self._results = results = run.results()
         try:
-            self._write_files(results)
-            if self._settings.accept and not self._by_the_user and not run.stopped:
-                self._accept(results)
-        except (BadInput, Stop) as error:
-            run.stopped = run.stopped or error
-        except OSError as error:
-            run.stopped = run.stopped or Stop(f"Cannot write the results: {error}")
-        if run.stopped:
-            bad_input = isinstance(run.stopped, BadInput)
-            codes = pytest.ExitCode
-            session.exitstatus = codes.USAGE_ERROR if bad_input else codes.INTERRUPTED
-
-    def _write_files(self, results: Results) -> None:
-        if path := self._settings.results:
-            write_results(path, results)
-            self._written.append(f"Results: {shown(path)}")
-        for path in self._settings.reports:
-            from arithmeval.report.output import write_report
-
-            write_report(path, [results], self._run.verdict)
-            self._written.append(f"Report: {shown(path)}")
-
-    def _accept(self, results: Results) -> None:
-        if not (results.measured or results.searches):
+            run.stop_asking(at_once=self._interrupted)
+        except KeyboardInterrupt:
+            self._interrupted = True
+            run.stop_asking(at_once=True)
+        if not (run.plan.tests or run.ledger.trials() or run.ledger.uncounted):
             return
-        if self._settings.mode == "live":
-            from arithmeval.run.promotion import promote
+        if session.config.getoption("lf", False):
+            # The failures that --lf goes by have just changed.
+            run.source.select(sorted(run.plan.tests))
+        ended = conclude(
+            run, Session(int(session.exitstatus), session.testsfailed, self._interrupted)
+        )
+        try:
+            self._write_files(ended)
+        except (BadInput, OSError) as error:
+            ended = ended._replace(verdict=failed_by(error, ended.verdict), stopped=True)
+        self._ended = ended
+        session.exitstatus = pytest.ExitCode(ended.verdict.status)
 
-            promote(self._run.source.recording.folder, self._settings.folder)
-        self._written.append(f"Baseline accepted in {shown(self._settings.folder)}")
+    def _write_files(self, ended: Ended) -> None:
+        options, written = self._run.settings.options, []
+        if options.results:
+            write_results(options.results, ended.results)
+            written.append(f"Results: {shown(options.results)}")
+        for path in options.report:
+            from arithmeval.report.output import write_report
+            from arithmeval.storage.history import read_history
+
+            write_report(
+                path, [ended.results], read_history(options.history) if options.history else None
+            )
+            written.append(f"Report: {shown(path)}")
+        ended.lines[:0] = written
 
     # As the outermost wrapper, this prints last, below any long list of failures.
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None, None, None]:
         yield
-        results, blocks = self._results, []
-        if results and (results.trials or results.searches):
-            blocks += scorecard.searches(results)
-            blocks += ["", *scorecard.scorecard(results)]
-            blocks += self._gate_lines(results)
-            blocks += self._advice(results)
-        elif results and results.about.tools_unsupported and self._run.planned:
+        if (ended := self._ended) is None:
+            return
+        verbose = terminalreporter.verbosity > 0
+        results, gate = ended.results, ended.gate
+        details = describe_verdict(replace(results, verdict=gate))
+        if gate and (verbose or not gate.passed):
+            terminalreporter.section("regression gate")
+            terminalreporter.write_line(as_text(details))
+        blocks: list[Block] = []
+        if results.trials or results.searches or results.horizons:
+            blocks += scorecard.terminal(results, verbose=verbose)
+        elif results.about.tools_unsupported:
             blocks += scorecard.shortfalls(results)
-        blocks += self._written
-        if blocks or self._run.stopped:
-            terminalreporter.section("arithmeval")
+        if gate and gate.passed:
+            blocks += [
+                "Regression gate: passed.",
+                *(each for each in details if isinstance(each, str) and not verbose),
+            ]
+        elif gate:
+            blocks.append("Regression gate: FAILED, as told above.")
+        if (spent := self._run.source.spent).requests:
+            blocks.append(
+                f"Sent {count(spent.requests, 'request')}, with {count(spent.retries, 'retry', 'retries')}."
+            )
+        blocks += map(Verbatim, advice(self._run, ended, verbose=verbose))
+        terminalreporter.section("arithmeval")
         if blocks:
             terminalreporter.write_line(as_text(blocks))
-        if self._run.stopped:
-            terminalreporter.write_line(as_text([Verbatim(str(self._run.stopped))]), red=True)
-
-    def _gate_lines(self, results: Results) -> list[Block]:
-        verdict = self._run.verdict
-        if verdict is not None:
-            passed: list[Block] = ["", "Regression gate: passed.", *describe_verdict(verdict)]
-            return passed if verdict.passed else ["Regression gate: FAILED, as told above."]
-        if self._expectations.gated and results.trials and not self._run.stopped:
-            return ["The regression gate was not selected, so nothing judged these misses."]
-        return []
-
-    def _advice(self, results: Results) -> list[Block]:
-        settings, source = self._settings, self._run.source
-        blocks: list[Block] = []
-        if sent := source.throttle.sent:
-            retries = count(source.throttle.retries, "retry", "retries")
-            blocks.append(f"Sent {count(sent, 'request')}, with {retries}.")
-        if settings.accept:
-            return blocks
-        if settings.mode == "live" and source.fresh:
-            blocks.append(f"To replay this run: {results.about.replay_command}")
-            blocks.append(f"To make it the baseline: {self._promote_command()}")
-        elif self._expectations.regraded and settings.baseline:
-            blocks.append(
-                f"Regraded: the baseline's tolerance is {settings.baseline.tolerance.describe()}, "
-                "so misses count as expected."
-            )
-        elif not (settings.strict or self._run.stopped) and self._differs_from_baseline(results):
-            accept = settings.command("--arith-accept", leaving_out=("base_url", "note"))
-            blocks.append(f"To accept these outcomes as the baseline: {accept}")
-        return blocks
-
-    def _differs_from_baseline(self, results: Results) -> bool:
-        rulings = [
-            *map(self._expectations.for_trial, results.measured),
-            *map(self._expectations.for_search, results.searches),
-        ]
-        return self._settings.baseline is None or any(each.status == "fail" for each in rulings)
-
-    def _promote_command(self) -> str:
-        words = ["arithmeval", "promote", shown(self._run.source.recording.folder)]
-        if "cassettes" in self._settings.flags:
-            words.append(f"--cassettes={shown(self._settings.folder.parent)}")
-        return shlex.join(words)
+        if ended.stopped:
+            terminalreporter.write_line(as_text(map(Verbatim, ended.verdict.reasons)), red=True)

@@ -17,17 +17,20 @@ from hypothesis import HealthCheck, Phase
 from hypothesis.errors import FlakyStrategyDefinition, UnsatisfiedAssumption
 from hypothesis.strategies import DataObject
 
-from arithmeval.core.errors import BadInput, NotRecorded, TrialError, Unmeasured
+from arithmeval.core.errors import BadInput, NeverRan, NotRecorded, TrialError, Unmeasured
 from arithmeval.core.results import Search
-from arithmeval.plugin.collection import search_name
+from arithmeval.core.trial import TrialKey
 from arithmeval.plugin.context import Context
-from arithmeval.plugin.fixtures import Model, watch
-from arithmeval.run.run import Run
+from arithmeval.plugin.fixtures import Watch
+from arithmeval.run.api import RunApi
+from arithmeval.run.plan import PlannedTest
 from arithmeval.storage.search_log import Example, SearchLog, decode, encode
-from generators import Problem
 
 _MISS = (AssertionError, pytest.fail.Exception)
-_SHRINKING_SECONDS = "hypothesis.internal.conjecture.engine.MAX_SHRINKING_SECONDS"
+
+
+class _Unaskable(Exception):
+    """Under another grading, an example went on to a problem that it did not reach before."""
 
 
 class _Halt(BaseException):
@@ -35,6 +38,21 @@ class _Halt(BaseException):
 
     def __init__(self, cause: BaseException | None = None) -> None:
         self.cause = cause
+
+
+@contextmanager
+def _overriding_hypothesis(
+    test: Any, change: Callable[[hypothesis.settings], hypothesis.settings]
+) -> Iterator[None]:
+    """The two private names of Hypothesis that a search needs. A renamed one raises here."""
+    with pytest.MonkeyPatch.context() as patch:
+        # `settings` cannot be applied twice, so this goes where Hypothesis's own plugin goes.
+        name = "_hypothesis_internal_use_settings"
+        patch.setattr(test, name, change(getattr(test, name)))
+        # Hypothesis stops shrinking after five minutes, which is a few replies of a slow model,
+        # and offers this constant for patching. The budget is our limit.
+        patch.setattr("hypothesis.internal.conjecture.engine.MAX_SHRINKING_SECONDS", math.inf)
+        yield
 
 
 class _Data:
@@ -51,17 +69,24 @@ class _Data:
 
 
 class SearchDriver:
-    def __init__(self, item: pytest.Function, context: Context, run: Run, model: Model) -> None:
+    def __init__(
+        self,
+        item: pytest.Function,
+        planned: PlannedTest,
+        context: Context,
+        run: RunApi,
+        watch: Watch,
+    ) -> None:
         self._item = item
         self._test: Any = item.function
         self._body = self._test.hypothesis.inner_test
         self._context = context
         self._run = run
-        self._model = model
+        self._watch = watch
         signature = inspect.signature(self._body)
         self._bind = signature.bind
         self._drawn = signature.parameters.keys() - inspect.signature(self._test).parameters.keys()
-        chosen = context.selection
+        chosen = context.scope.selection
         drawn_with = {
             "seed": chosen.seed,
             "digits": chosen.digits,
@@ -69,9 +94,10 @@ class SearchDriver:
             "budget": context.search_budget,
             "arguments": sorted(self._drawn),
         }
-        self._log = SearchLog(name=search_name(item), drawn_with=drawn_with)
-        self._recorded = run.recorded_search(self._log.name, drawn_with)
-        self._spent: dict[tuple[Problem, str], int] = {}
+        self._log = SearchLog(name=planned.name, drawn_with=drawn_with, examples=[])
+        self._recorded = run.search_log(self._log.name, planned.arm, drawn_with)
+        self._regraded = context.expectations.graded_otherwise(self._log.name)
+        self._spent: dict[TrialKey, int] = {}
         self._seen: set[str] = set()
         self._halt: _Halt | None = None
 
@@ -91,16 +117,9 @@ class SearchDriver:
 
         test.hypothesis.inner_test = body
         seed = self._item.config.getoption("hypothesis_seed", None)
-        hypothesis.seed(f"{seed or self._context.selection.seed}/{self._log.name}")(test)
-        # `settings` cannot be applied twice, so this goes where Hypothesis's own plugin goes.
-        test._hypothesis_internal_use_settings = self._settings(
-            test._hypothesis_internal_use_settings
-        )
+        hypothesis.seed(f"{seed or self._context.scope.selection.seed}/{self._log.name}")(test)
         try:
-            with pytest.MonkeyPatch.context() as patch:
-                # Hypothesis stops shrinking after five minutes, which is a few replies of a slow
-                # model, and offers this constant for patching. The budget is our limit.
-                patch.setattr(_SHRINKING_SECONDS, math.inf, raising=False)
+            with _overriding_hypothesis(test, self._settings):
                 yield
         except (_Halt, FlakyStrategyDefinition):
             # To Hypothesis, an example that is left before its last draw can look flaky.
@@ -112,7 +131,6 @@ class SearchDriver:
         finally:
             test.hypothesis.inner_test = self._body
             vars(test).update(before)
-            watch(self._model, counts=False)
 
     def _settings(self, own: hypothesis.settings) -> hypothesis.settings:
         searching = [Phase.explicit, Phase.generate, Phase.shrink]
@@ -157,7 +175,7 @@ class SearchDriver:
                 else decode(value)
                 for name, value in recorded.arguments.items()
             }
-            with suppress(*_MISS, UnsatisfiedAssumption):
+            with suppress(*_MISS, UnsatisfiedAssumption, _Unaskable):
                 self._try(example, arguments | given)
         raise _Halt
 
@@ -179,17 +197,24 @@ class SearchDriver:
 
     def _try(self, example: Example, arguments: dict[str, Any]) -> None:
         def settle() -> None:
-            self._spent |= {(t.problem, t.arm): t.conversation.requests for t in asked}
+            self._spent |= {trial.key: trial.usage.requests for trial in asked}
 
-        def afford(problem: Problem, arm: str) -> None:
+        def afford(key: TrialKey) -> None:
+            if self._recorded:
+                if self._regraded and not self._run.can_ask(key):
+                    raise _Unaskable
+                return
             settle()
-            at_most = self._context.most_requests_for_a_trial if arm == "tool" else 1
-            over = sum(self._spent.values()) + at_most > self._context.search_budget
-            if over and (problem, arm) not in self._spent and not self._recorded:
+            over = (
+                sum(self._spent.values()) + self._context.most_requests(key)
+                > self._context.search_budget
+            )
+            if over and key not in self._spent:
                 self._log.out_of_budget = True
                 raise _Halt
 
-        asked = watch(self._model, counts=False, before_asking=afford)
+        asked = self._watch.asked = []
+        self._watch.before_asking = afford
         whole = False
         try:
             self._body(**arguments)
@@ -200,11 +225,13 @@ class SearchDriver:
         except _MISS:
             whole = example.failed = True
             raise
+        except (_Unaskable, NeverRan):
+            raise _Unaskable from None
         except Exception as error:  # noqa: BLE001 - raised again once Hypothesis is left
             raise _Halt(error) from None
         finally:
             settle()
-            example.asked = [(trial.problem, trial.arm) for trial in asked]
+            example.asked = [trial.key for trial in asked]
             identity = repr((example.arguments, example.draws))
             if whole and identity not in self._seen:
                 self._seen.add(identity)
@@ -219,9 +246,11 @@ class SearchDriver:
         if halted_by is None and any(each.failed and not each.asked for each in examples):
             pytest.fail("The test failed before it asked the model anything.", pytrace=False)
         if halted_by is None and not any(example.asked for example in examples):
+            if self._regraded:
+                pytest.skip("under this grading, no recorded example reaches a verdict")
             pytest.fail("The search measured nothing: no example asked the model.", pytrace=False)
         if halted_by is not None:
             if examples and not isinstance(halted_by, NotRecorded):
-                self._run.finish_search(self._log, keep=False, error=str(halted_by))
+                self._run.finish_search(self._log, is_new=False, error=str(halted_by))
             raise halted_by
-        return self._run.finish_search(self._log, keep=not self._recorded, error=None)
+        return self._run.finish_search(self._log, is_new=not self._recorded, error=None)

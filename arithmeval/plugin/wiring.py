@@ -1,25 +1,35 @@
 """Registers the plugin's parts, in the controller and in each xdist worker."""
 
-from typing import Any, cast
+from functools import partial
+from typing import Any
 
 import pytest
 
-from arithmeval.config.parsers import Given
+from arithmeval.config.given import Given
 from arithmeval.config.settings import resolve
 from arithmeval.plugin import remote
 from arithmeval.plugin.collection import Collection
 from arithmeval.plugin.context import Context
 from arithmeval.plugin.execution import Execution
-from arithmeval.plugin.fixtures import Gate, Model, as_fixtures
-from arithmeval.plugin.progress import Progress
-from arithmeval.plugin.reporter import Summary
+from arithmeval.plugin.fixtures import Fixtures
+from arithmeval.plugin.progress import Progress, say
+from arithmeval.plugin.reporter import Reporter
+from arithmeval.run.api import RunApi
 from arithmeval.run.run import Run
 
 _MARKERS = (
     "accuracy: asks the model one of the run's problems, and counts toward its accuracy",
     "search: a Hypothesis search for the smallest problem that the model misses",
+    "horizon: finds the size of operand at which the model breaks; asks only under -m horizon",
     "regression: the gate that compares a live run with its baseline",
 )
+_SELECTING = {
+    "inifilename": "--config-file",
+    "override_ini": "--override-ini",
+    "ignore": "--ignore",
+    "ignore_glob": "--ignore-glob",
+    "deselect": "--deselect",
+}
 
 
 def activate(config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any]) -> None:
@@ -27,24 +37,40 @@ def activate(config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any]) 
         config.addinivalue_line("markers", marker)
     if config.getoption("help") or config.getoption("markers"):
         return
-    register = config.pluginmanager.register
     if hasattr(config, "workerinput"):
-        context, proxy = remote.connect(config.workerinput)
-        run = cast(Run, proxy)
+        context, run = remote.connect(config.workerinput)
     else:
-        root = config.inipath.parent if config.inipath else config.rootpath
-        settings = resolve(
-            Given(flags, config.invocation_params.dir),
-            Given(ini, root, is_ini=True),
-            accept=config.getoption("arith_accept"),
-        )
-        context = Context.of(settings)
-        progress = Progress(config)
-        run = progress.run = Run(settings, progress.say)
-        register(progress, "arithmeval-progress")
-        register(Summary(run), "arithmeval-summary")
-        register(remote.Dispatcher(context, run), "arithmeval-xdist")
-    model, gate = Model(run), Gate(run)
-    register(as_fixtures(model, context.expectations.tolerance, gate), "arithmeval-fixtures")
+        context, run = _start_run(config, flags, ini)
+    register = config.pluginmanager.register
+    register(Fixtures(context, run, config.stash), "arithmeval-fixtures")
     register(Collection(context, run), "arithmeval-collection")
-    register(Execution(context, run, model, gate), "arithmeval-execution")
+    register(Execution(context, run, config), "arithmeval-execution")
+
+
+def _start_run(
+    config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any]
+) -> tuple[Context, RunApi]:
+    root = config.inipath.parent if config.inipath else config.rootpath
+    settings = resolve(
+        Given(flags, config.invocation_params.dir),
+        Given(ini, root, is_ini=True),
+        _selection(config),
+    )
+    run = Run(settings, partial(say, config))
+    context = Context.of(run)
+    register = config.pluginmanager.register
+    register(Progress(config, run), "arithmeval-progress")
+    register(Reporter(run), "arithmeval-reporter")
+    register(remote.Dispatcher(context, run), "arithmeval-xdist")
+    return context, run
+
+
+def _selection(config: pytest.Config) -> tuple[str, ...]:
+    """The words with which pytest would select the same tests again."""
+    words = list(config.getoption("file_or_dir"))
+    for name, flag in _SELECTING.items():
+        given = config.getoption(name, None) or []
+        words += [f"{flag}={each}" for each in ([given] if isinstance(given, str) else given)]
+    for name, flag in ("keyword", "-k"), ("markexpr", "-m"):
+        words += [flag, given] if (given := config.getoption(name)) else []
+    return tuple(words)

@@ -1,16 +1,19 @@
 """What a trial's or a search's outcome means for its test."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
-from arithmeval.config.settings import Settings
 from arithmeval.core.results import Search
 from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.trial import Trial
+from arithmeval.grading.grade import GRADING
 from arithmeval.storage.baseline import Baseline
 
+_NO_MISS = "no miss"
 
-class Ruling(NamedTuple):
+
+class TestOutcome(NamedTuple):
     status: Literal["pass", "xfail", "fail"]
     remark: str = ""
 
@@ -19,51 +22,67 @@ class Ruling(NamedTuple):
 class Expectations:
     baseline: Baseline | None
     tolerance: Tolerance
-    live: bool
+    fresh: bool
+    """The replies are not those that the baseline was made from."""
     strict: bool
     accept: bool
-
-    @classmethod
-    def of(cls, settings: Settings) -> "Expectations":
-        return cls(
-            baseline=settings.baseline,
-            tolerance=settings.tolerance,
-            live=settings.mode == "live",
-            strict=settings.strict,
-            accept=settings.accept,
-        )
 
     @property
     def gated(self) -> bool:
         """Whether the regression gate, and not each test, decides the run."""
-        return self.live and self.baseline is not None and not self.strict
+        return self.fresh and self.baseline is not None and not self.strict
 
-    @property
-    def regraded(self) -> bool:
+    @cached_property
+    def other_tolerance(self) -> bool:
         return self.baseline is not None and self.baseline.tolerance != self.tolerance
 
-    def for_trial(self, trial: Trial) -> Ruling:
-        accepted = self.baseline.outcome(trial.problem, trial.arm) if self.baseline else None
-        return self._rule(missed=not trial.correct, now=trial.outcome, accepted=accepted)
+    def graded_otherwise(self, entry: str) -> bool:
+        """Whether the baseline's entry comes from another release's grading or another tolerance."""
+        if self.baseline is None or self.fresh:
+            return False
+        return self.other_tolerance or self.baseline.grading != GRADING or entry in self._stale
 
-    def for_search(self, search: Search) -> Ruling:
-        accepted = None
-        if self.baseline and search.name in self.baseline.searches:
-            accepted = self.baseline.searches[search.name] or "no miss"
-        now = search.smallest_miss or "no miss"
-        return self._rule(missed=bool(search.smallest), now=now, accepted=accepted)
+    @cached_property
+    def _stale(self) -> frozenset[str]:
+        return frozenset(self.baseline.stale if self.baseline else ())
 
-    def _rule(self, *, missed: bool, now: str, accepted: str | None) -> Ruling:
+    def for_trial(self, trial: Trial) -> TestOutcome:
+        entry = str(trial.key)
+        accepted = self.baseline.trials.get(entry) if self.baseline else None
+        return self._compare(entry, missed=not trial.correct, now=trial.outcome, accepted=accepted)
+
+    def for_search(self, search: Search) -> TestOutcome:
+        now, accepted = search.smallest_miss or _NO_MISS, self._accepted_search(search)
+        return self._compare(search.name, missed=bool(search.smallest), now=now, accepted=accepted)
+
+    def regraded(self, trials: list[Trial], searches: list[Search]) -> list[str]:
+        """A line for each outcome that differs from the baseline's, and is let pass."""
+        accepted = self.baseline.trials if self.baseline else {}
+        pairs = [
+            (entry := str(each.key), accepted.get(entry), str(each.outcome)) for each in trials
+        ]
+        found = (each for each in searches if not each.error)
+        changes = [
+            *pairs,
+            *((s.name, self._accepted_search(s), s.smallest_miss or _NO_MISS) for s in found),
+        ]
+        return [
+            f"{entry} was {old}, and is now {new}"
+            for entry, old, new in changes
+            if old not in (None, new) and self.graded_otherwise(entry)
+        ]
+
+    def _accepted_search(self, search: Search) -> str | None:
+        if self.baseline is None or search.name not in self.baseline.searches:
+            return None
+        return self.baseline.searches[search.name] or _NO_MISS
+
+    def _compare(self, entry: str, *, missed: bool, now: str, accepted: str | None) -> TestOutcome:
         if missed and self.strict:
-            return Ruling("fail")
-        if (
-            self.accept
-            or self.gated
-            or self.regraded
-            or (self.live and not missed)
-            or now == accepted
-        ):
-            return Ruling("xfail" if missed else "pass")
+            return TestOutcome("fail")
+        unjudged = self.accept or self.gated or self.other_tolerance or (self.fresh and not missed)
+        if now == accepted or unjudged or (accepted and self.graded_otherwise(entry)):
+            return TestOutcome("xfail" if missed else "pass")
         if accepted is None:
-            return Ruling("fail" if missed else "pass")
-        return Ruling("fail", f"The baseline has {accepted}, but this run has {now}.")
+            return TestOutcome("fail" if missed else "pass")
+        return TestOutcome("fail", f"The baseline has {accepted}, but this run has {now}.")

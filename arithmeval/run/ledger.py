@@ -1,79 +1,64 @@
-"""The trials and searches of a run so far, and the results that they add up to."""
+"""What a run really asked and found, and what kept it from more."""
 
-from collections.abc import Iterable
-
-from arithmeval.config.settings import Settings
-from arithmeval.core.results import About, Results, Search
-from arithmeval.core.tolerance import Tolerance
-from arithmeval.core.trial import Trial
-from arithmeval.storage.baseline import Baseline, trial_key
-from arithmeval.storage.manifest import Manifest
-from generators.problem import OPERATORS, Problem
+from arithmeval.core.errors import BadInput, Stop
+from arithmeval.core.results import Horizon, Search
+from arithmeval.core.scope import Scope
+from arithmeval.core.trial import Trial, TrialKey
+from generators.problem import OPERATORS
 
 _OPERATOR_ORDER = {operator: place for place, operator in enumerate(OPERATORS)}
 
 
-def outcomes(tolerance: Tolerance, trials: list[Trial], searches: Iterable[Search]) -> Baseline:
-    """An error is never an accepted outcome."""
-    return Baseline(
-        tolerance=tolerance,
-        trials={trial_key(t.problem, t.arm): t.outcome for t in trials if t.measured},
-        searches={search.name: search.smallest_miss for search in searches if not search.error},
-    )
-
-
 class Ledger:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._trials: dict[tuple[str, int, Problem, str], Trial] = {}
+    def __init__(self, scope: Scope) -> None:
         self.searches: dict[str, Search] = {}
+        self.horizons: dict[tuple[str, str], Horizon] = {}
+        self.uncounted: dict[TrialKey, Trial] = {}
+        """The trials of searches, horizons and other tests that are no part of the accuracy."""
+        self.excused: set[TrialKey] = set()
+        """Errors that an earlier release recorded as replies."""
+        self.tests_with_errors: set[str] = set()
+        self.missing_trials: set[TrialKey] = set()
+        self.missing_searches: set[str] = set()
+        self.missing_horizons: set[tuple[str, str]] = set()
+        self.refusals: dict[str, str] = {}
+        self.stop: Stop | BadInput | None = None
+        self._counted: dict[TrialKey, Trial] = {}
+        self._arms = {name: place for place, name in enumerate(scope.arms)}
+        self._sources = {name: place for place, name in enumerate(scope.selection.distributions)}
 
-    def add(self, trial: Trial) -> None:
-        """A trial counts once, however many tests or workers ask for it."""
-        problem = trial.problem
-        self._trials[problem.distribution, problem.index, problem, trial.arm] = trial
-
-    def __len__(self) -> int:
-        return len(self._trials)
+    def add(self, trial: Trial, *, counts: bool) -> None:
+        """One conversation counts once, however many tests or workers ask for it."""
+        if not counts:
+            self.uncounted[trial.key] = trial
+        elif (held := self._counted.setdefault(trial.key, trial)) is not trial:
+            # A problem that is listed twice belongs where it is listed first.
+            self._counted[trial.key] = min(held, trial, key=self._order)
 
     def trials(self) -> list[Trial]:
-        """In an order that does not depend on which test or worker came first."""
-        sources = {name: place for place, name in enumerate(self._settings.selection.distributions)}
+        """Those that count, in an order that does not depend on which test came first."""
+        return sorted(self._counted.copy().values(), key=self._order)
 
-        def order(trial: Trial) -> tuple[object, ...]:
-            problem = trial.problem
-            source = sources.get(problem.distribution, len(sources)), problem.distribution
-            operator = 0 if problem.distribution == "custom" else _OPERATOR_ORDER[problem.operator]
-            return trial.arm, source, operator, problem.index, str(problem)
+    def measured_something(self) -> bool:
+        return any(each.measured for each in (*self._counted.values(), *self.uncounted.values()))
 
-        return sorted(self._trials.copy().values(), key=order)
+    def sorted_horizons(self) -> list[Horizon]:
+        def order(key: tuple[str, str]) -> tuple[object, ...]:
+            return self._arms.get(key[0], len(self._arms)), key[0], _OPERATOR_ORDER[key[1]]
 
-    def outcomes(self) -> Baseline:
-        return outcomes(self._settings.tolerance, self.trials(), self.searches.values())
+        return [self.horizons[key] for key in sorted(self.horizons, key=order)]
 
-    def results(
-        self, manifest: Manifest | None, *, replay_command: str, unsupported: str, incomplete: str
-    ) -> Results:
-        settings, prompting = self._settings, self._settings.prompting
-        about = About(
-            model=prompting.model,
-            name=settings.folder.name,
-            mode=settings.mode,
-            recorded=manifest.recorded if manifest else "",
-            last_recorded=manifest.last_recorded if manifest else "",
-            api=prompting.api,
-            params=prompting.params,
-            question=prompting.question,
-            instruction=prompting.instruction,
-            problems=settings.selection.describe(),
-            sigma=settings.selection.sigma,
-            notes=manifest.notes if manifest else {},
-            price=list(settings.price or ()),
-            replay_command=replay_command,
-            tools_unsupported=unsupported,
-            incomplete=incomplete,
-        )
-        searches = [search for _, search in sorted(self.searches.items())]
-        return Results(
-            about=about, tolerance=settings.tolerance, trials=self.trials(), searches=searches
+    def _order(self, trial: Trial) -> tuple[object, ...]:
+        arm, problem, sample = trial.key
+        name = problem.distribution
+        source = self._sources.get(name, len(self._sources)), name
+        operator = 0 if name == "custom" else _OPERATOR_ORDER.get(problem.operator or "", 0)
+        return (
+            self._arms.get(arm, len(self._arms)),
+            arm,
+            source,
+            operator,
+            problem.index,
+            str(problem),
+            sample,
         )

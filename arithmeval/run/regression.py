@@ -1,68 +1,117 @@
-"""Bringing a run and its baseline before the gate."""
+"""The gate: a run against its floors and, if it is live, against its baseline."""
 
 from dataclasses import replace
 
-from arithmeval.config.settings import Settings, differences
-from arithmeval.conversation.types import ARMS
-from arithmeval.core.errors import TrialError
-from arithmeval.core.formatting import shown
-from arithmeval.core.trial import Conversation, Trial
-from arithmeval.grading.grade import grade
+from arithmeval.config.settings import Settings
+from arithmeval.config.setup import differences
+from arithmeval.core.formatting import count, percent, shown
+from arithmeval.core.results import Verdict
+from arithmeval.core.trial import Trial
+from arithmeval.run.acceptance import accepted_trials
+from arithmeval.run.sources import Source
+from arithmeval.stats import summary
 from arithmeval.stats.comparison import compare
-from arithmeval.stats.gate import Verdict, floor_objections, pairing_objections
-from arithmeval.storage.recording import Recording
-from generators import Problem
+
+MAX_ERROR_SHARE = 0.02
 
 
-def judge(settings: Settings, trials: list[Trial], *, tools_unsupported: bool) -> Verdict | None:
-    """None where there is no call for a gate: a replay is held to its baseline trial by trial."""
-    objections = floor_objections(trials, settings.floors)
-    baseline = settings.baseline
-    if not trials:
-        objections = ["There is nothing to compare: the gate needs the accuracy tests in its run."]
-    elif settings.mode != "live" or settings.accept:
-        if not settings.floors:
-            return None
-    elif baseline is None:
-        objections.append(
+def judge_gate(source: Source, trials: list[Trial], *, demanded: bool) -> Verdict | None:
+    """None where no gate is in force: a replay is held to its baseline trial by trial.
+
+    A test that calls for the gate has `demanded` it, and then it must have something to judge.
+    """
+    settings = source.settings
+    floors = dict(settings.options.floor)
+    reasons = _below_floors(trials, floors)
+    verdict = Verdict(alpha=settings.alpha)
+    compares = source.is_fresh and not settings.options.accept
+    if demanded and not trials:
+        reasons = ["There is nothing to compare: the gate needs the accuracy tests in its run."]
+    elif compares and trials and (settings.baseline or demanded):
+        verdict = _against_baseline(source, trials)
+    elif not floors:
+        return None
+    remarks = ["Every floor is met."] * bool(floors and not reasons)
+    reasons += verdict.reasons
+    return replace(
+        verdict,
+        status=int(bool(reasons)),
+        reasons=tuple(reasons),
+        remarks=(*verdict.remarks, *remarks),
+    )
+
+
+def _below_floors(trials: list[Trial], floors: dict[str, float]) -> list[str]:
+    reasons = []
+    for arm, floor in sorted(floors.items()):
+        score = summary.arm_score(trials, arm)
+        if not score.total:
+            reasons.append(f"The {arm} arm has a floor of {percent(floor)}, but no trial.")
+        elif score.accuracy.value < floor:
+            reasons.append(
+                f"The {arm} arm scored {percent(score.accuracy.value)} "
+                f"({score.right}/{score.total}), below its floor of {percent(floor)}."
+            )
+    return reasons
+
+
+def _against_baseline(source: Source, trials: list[Trial]) -> Verdict:
+    settings = source.settings
+    if settings.baseline is None:
+        return _nothing_to_compare(
             f"There is nothing to compare: {shown(settings.folder)} has no baseline. "
-            f"To make one: {settings.command('--arith-mode=record', '--arith-accept')}"
+            f"To make one: {settings.commands.record('--arith-accept')}"
         )
-    elif baseline.tolerance != settings.tolerance:
-        objections.append(
-            f"The baseline's tolerance is {baseline.tolerance.describe()}, but this run's is "
-            f"{settings.tolerance.describe()}, so they cannot be compared."
+    if settings.baseline.tolerance != settings.tolerance:
+        return _nothing_to_compare(
+            f"The baseline's tolerance is {settings.baseline.tolerance.describe()}, but this run's "
+            f"is {settings.tolerance.describe()}, so they cannot be compared."
         )
-    else:
-        comparison = compare(_accepted(settings, trials), trials, alpha=settings.alpha)
-        objections += pairing_objections(comparison)
-        if tools_unsupported and any(key.startswith("tool") for key in baseline.trials):
-            objections.append("The baseline has a tool arm, but the server now takes no tools.")
-        return Verdict(comparison=comparison, objections=objections, remarks=_remarks(settings))
-    remarks = [] if objections else ["Every floor is met."]
-    return Verdict(comparison=None, objections=objections, remarks=remarks)
+    accepted = accepted_trials(settings, trials)
+    comparison = compare(accepted, trials, alpha=settings.alpha)
+    reasons = _unpaired(settings, accepted, trials)
+    if not (reasons or comparison.slices):
+        reasons.append("There is nothing to compare: no trial was measured.")
+    if comparison.regressed:
+        reasons.append("The model did worse than its baseline.")
+    if lost := sorted({each.arm for each in accepted if not source.supports(each.arm)}):
+        reasons.append(f"The baseline has the {lost[0]} arm, but the server now takes no tools.")
+    return Verdict(
+        reasons=tuple(reasons),
+        remarks=_changes(settings),
+        alpha=settings.alpha,
+        baseline=tuple(accepted),
+    )
 
 
-def _accepted(settings: Settings, trials: list[Trial]) -> list[Trial]:
-    """The baseline's outcomes, each with its recorded reply where that can still be read."""
-    recording, baseline, manifest = Recording(settings.folder), settings.baseline, settings.manifest
-    own = [(problem, arm) for arm in ARMS for problem in (manifest.problems if manifest else [])]
+def _nothing_to_compare(reason: str) -> Verdict:
+    return Verdict(reasons=(reason,))
 
-    def recorded(problem: Problem, arm: str) -> Conversation:
-        try:
-            prompting = manifest.prompting if manifest else settings.prompting
-            return recording.replay(prompting, problem, arm)
-        except TrialError:
-            return Conversation(question=str(problem), text="(its cassette cannot be read)")
 
+def _unpaired(settings: Settings, accepted: list[Trial], trials: list[Trial]) -> list[str]:
+    """A baseline may lack the few of its own trials that were errors when it was accepted."""
+    paired = {(each.arm, each.problem) for each in accepted}
+    lacking = {(each.arm, each.problem) for each in trials} - paired
+    own = (
+        {key[:2] for key in settings.manifest.scope.trial_keys()}
+        if lacking and settings.manifest
+        else set()
+    )
+    if lacking <= own and len(lacking) <= MAX_ERROR_SHARE * len(paired | lacking):
+        return []
     return [
-        replace(grade(*key, recorded(*key), settings.tolerance), outcome=outcome)
-        for key in dict.fromkeys(own + [(trial.problem, trial.arm) for trial in trials])
-        if baseline and (outcome := baseline.outcome(*key))
+        f"The baseline lacks {count(len(lacking), 'trial')} of this run: it was made with other "
+        "problems or arms. Ask the baseline's own, or accept a baseline for these."
     ]
 
 
-def _remarks(settings: Settings) -> list[str]:
-    if settings.manifest and (was := differences(settings.prompting, settings.manifest.prompting)):
-        return [f"Unlike this run, the baseline was recorded with {' and '.join(was)}."]
-    return []
+def _changes(settings: Settings) -> tuple[str, ...]:
+    if (manifest := settings.manifest) is None:
+        return ()
+    was = differences(settings.prompting, manifest.prompting)
+    was += [
+        f"another version of the arm {name}"
+        for name in settings.scope.arms
+        if manifest.arms.get(name, settings.arms[name]) != settings.arms[name]
+    ]
+    return (f"Unlike this run, the baseline was recorded with {' and '.join(was)}.",) if was else ()

@@ -4,235 +4,198 @@ Under xdist it lives in the controller and the workers call it there. That is wh
 for the whole run, no request is paid twice, and workers need neither a key nor a shared disk.
 """
 
-from collections.abc import Callable
-from contextlib import suppress
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Any
 
 from arithmeval.config.settings import Settings
-from arithmeval.conversation.types import USUAL_REQUESTS
-from arithmeval.core.errors import BadInput, NotRecorded, Stop, ToolsUnsupported, TrialError
-from arithmeval.core.formatting import count, shown
-from arithmeval.core.results import Results, Search
-from arithmeval.core.trial import Trial
-from arithmeval.grading.grade import errored, grade
-from arithmeval.run import regression
+from arithmeval.core.errors import (
+    ArmRefused,
+    BadInput,
+    NeverRan,
+    NotRecorded,
+    Stop,
+    ToolsUnsupported,
+    TrialError,
+)
+from arithmeval.core.results import Horizon, Search, Verdict
+from arithmeval.core.tool import Json
+from arithmeval.core.trial import Trial, TrialKey
+from arithmeval.grading.grade import grade
+from arithmeval.run import preflight
+from arithmeval.run.expectations import Expectations
+from arithmeval.run.horizons import Horizons
 from arithmeval.run.ledger import Ledger
+from arithmeval.run.plan import Plan, PlannedTest
+from arithmeval.run.regression import judge_gate
 from arithmeval.run.scheduler import Scheduler
 from arithmeval.run.search_result import summarise
-from arithmeval.run.source import Source
-from arithmeval.stats.gate import MAX_ERROR_SHARE, Verdict
+from arithmeval.run.sources import open_source
+from arithmeval.run.verdict import errors_beyond_limit, too_many_errors
 from arithmeval.storage.search_log import SearchLog
-from arithmeval.storage.versioned import DamagedFile
-from generators import Problem
 
-Key = tuple[Problem, str]
+_REPLAYED_AHEAD = 200
 
 
 class Run:
-    def __init__(self, settings: Settings, announce: Callable[[str], None]) -> None:
+    """Implements `RunApi`, which says what each of those methods is for."""
+
+    def __init__(
+        self, settings: Settings, announce: Callable[[str], None] = lambda _: None
+    ) -> None:
         self.settings = settings
-        self.source = Source(settings)
-        self.ledger = Ledger(settings)
-        self.planned: list[Key] = []
-        self.stopped: Stop | BadInput | None = None
-        self.verdict: Verdict | None = None
-        self._announce = announce
-        self._has_plan = False
-        self._places: dict[Key, int] = {}
-        self._window = 0
-        self._failed: set[Key] = set()
-        self._missing: set[Key] = set()
-        self._missing_searches: set[str] = set()
-        self._threads = 0 if settings.mode == "replay" else settings.concurrency
-        self._scheduler = Scheduler(self._work, threads=self._threads)
+        self.source = open_source(settings)
+        self.ledger = Ledger(settings.scope)
+        self.plan = Plan([], window=0, may_stop_early=False)
+        self.expectations = Expectations(
+            baseline=settings.baseline,
+            tolerance=settings.tolerance,
+            fresh=self.source.is_fresh,
+            strict=settings.options.strict,
+            accept=settings.options.accept,
+        )
+        self._notices = preflight.Notices(self.source, announce)
+        self._planning = threading.Lock()
+        self._errors_ahead: set[TrialKey] = set()
+        self._scheduler = Scheduler(self._work, threads=self.source.threads)
+        self._horizons = Horizons(self.source, self._ask_together)
 
-    def plan(self, trials: list[Key], searches: list[str], *, may_stop_early: bool) -> None:
-        """Take note of the selected tests. Every xdist worker sends the same plan."""
-        if self._has_plan:
-            return
-        self._has_plan = True
-        self.planned = trials
-        self._places = {key: place for place, key in enumerate(trials)}
-        # Under -x, little is paid for that the first failure would leave unused.
-        self._window = self._threads if may_stop_early else len(trials)
-        recording = self.source.recording
-        if self.settings.mode == "replay" and recording.folder.exists():
-            return
-        lacking = [
-            key
-            for key in self._places
-            if not (key[1] == "tool" and self.source.tools_unsupported)
-            and not recording.cassette_path(*key).exists()
-        ]
-        unsearched = [name for name in searches if not recording.search_path(name).exists()]
-        if self.settings.mode != "replay":
-            if lacking or unsearched:
-                model = self.settings.prompting.model
-                self._announce(f"Asking {model}: {self._cost(lacking, len(unsearched))}.")
-        elif lacking or unsearched:
-            self._missing, self._missing_searches = set(lacking), set(unsearched)
-            self.stopped = Stop(self.missing_message())
+    def unwanted(self, tests: list[PlannedTest], markers: frozenset[str]) -> set[str]:
+        return preflight.unwanted(self.source, tests, markers)
 
-    def ask(self, problem: Problem, arm: str, *, counts: bool) -> Trial:
-        """The trial, which may be an error. Only one that `counts` is part of the accuracy."""
-        if self.stopped and not self.source.throttle.sent:
-            raise self.stopped.with_traceback(None)
-        key = problem, arm
-        if self._window and (place := self._places.get(key)) is not None:
-            whole_plan = self._window == len(self.planned)
-            start = 0 if whole_plan else place
-            self._scheduler.run_ahead(self.planned[start : start + self._window])
-            self._window = 0 if whole_plan else self._window
-        try:
-            trial = self._scheduler.result(key)
-        except (Stop, BadInput) as stop:
-            self.stopped = self.stopped or stop
-            raise
-        except NotRecorded:
-            self._missing.add(key)
-            if counts:
-                self.ledger.add(errored(*key, "not recorded"))
-            raise NotRecorded from None
-        # Equal problems share one conversation, but each keeps its own place in the results.
-        trial = trial if trial.problem is problem else replace(trial, problem=problem)
-        if counts:
-            self.ledger.add(trial)
+    def start(self, tests: list[PlannedTest], *, may_stop_early: bool, has_horizons: bool) -> None:
+        with self._planning:
+            if self.plan.tests:
+                return
+            window = self.source.threads or _REPLAYED_AHEAD
+            self.plan = Plan(
+                tests, window=window, may_stop_early=may_stop_early, has_horizons=has_horizons
+            )
+            with suppress(Stop, BadInput), self._noting():
+                preflight.check(self.source, self.plan, self.ledger, self._horizons, self._notices)
+
+    def ask(self, key: TrialKey, *, test: str, counts: bool) -> Trial:
+        with self._noting(key.arm):
+            with self._planning:
+                if self.source.threads:
+                    self._notices.before_asking(self.plan, key, self.plan.learn(key, test))
+                ahead = self.plan.ahead(key, test)
+            self._scheduler.run_ahead(ahead)
+            trial = self._trial(key, counts=counts)
+        if not trial.measured:
+            self.ledger.tests_with_errors.add(test)
+            if key in self.ledger.excused:
+                raise NeverRan(trial.error)
         return trial
 
-    def _work(self, key: Key) -> Trial:
+    def can_ask(self, key: TrialKey) -> bool:
+        return bool(self.source.threads) or self.source.recording.holds(key)
+
+    def search_log(self, name: str, arm: str | None, drawn_with: Json) -> SearchLog | None:
         try:
-            return grade(*key, self.source.conversation(*key), self.settings.tolerance)
+            with self._noting(arm):
+                return self.source.search_log(name, arm, drawn_with)
+        except NotRecorded:
+            self.ledger.missing_searches.add(name)
+            raise
+
+    def finish_search(self, log: SearchLog, *, is_new: bool, error: str | None) -> Search:
+        with self._noting():
+            search = summarise(log, lambda key: self._trial(key, counts=False), error)
+            self.ledger.searches[log.name] = search
+            if is_new:
+                self.source.save_log(log)
+        return search
+
+    def horizon(self, arm: str, operator: str, *, may_ask: bool) -> Horizon:
+        if self.source.threads and not may_ask:
+            raise BadInput("A horizon is asked only by a test marked horizon, under -m horizon.")
+        try:
+            with self._noting(arm):
+                horizon = self._horizons.find((arm, operator), self.plan.ladders_ahead())
+        except NotRecorded:
+            if not self.source.recording.ladder_path(arm, operator).exists():
+                self.ledger.missing_horizons.add((arm, operator))
+            raise
+        self.ledger.horizons[arm, operator] = horizon
+        return horizon
+
+    def gate(self) -> Verdict | None:
+        self.plan.gate_demanded = True
+        if (pending := self.plan.still_to_count()) is None:
+            return None
+        # Under xdist other workers may not be done, so their trials are waited for.
+        trials = {trial.key: trial for trial in self.ledger.trials()}
+        with self._noting():
+            for key in pending:
+                with suppress(NotRecorded, ToolsUnsupported, ArmRefused):
+                    trials.setdefault(key, self._scheduler.result(key))
+        if self.ledger.missing_trials or errors_beyond_limit(self.ledger, list(trials.values())):
+            return None
+        return judge_gate(self.source, list(trials.values()), demanded=True)
+
+    def stop_asking(self, *, at_once: bool) -> None:
+        """Trials in flight are paid for, so they finish unless the user cannot wait."""
+        self._scheduler.cancel_queue()
+        if at_once:
+            self.source.halt("The run was interrupted.")
+        else:
+            self._scheduler.wait_for_running()
+        self.source.close()
+
+    @contextmanager
+    def _noting(self, arm: str | None = None) -> Iterator[None]:
+        """The one place where the ledger learns that the run, or an arm, cannot go on."""
+        # Replies that are paid for are still delivered after a stop.
+        if self.ledger.stop and not self.source.spent.requests:
+            raise self.ledger.stop.with_traceback(None)
+        try:
+            yield
+        except (Stop, BadInput) as stop:
+            self.ledger.stop = self.ledger.stop or stop
+            raise
+        except ArmRefused as refusal:
+            self.ledger.refusals[arm or ""] = str(refusal)
+            raise
+
+    def _ask_together(self, keys: list[TrialKey]) -> list[Trial]:
+        self._scheduler.run_ahead(keys)
+        found = []
+        for key in keys:
+            with suppress(NotRecorded):
+                found.append(self._trial(key, counts=False))
+        if len(found) < len(keys):
+            raise NotRecorded
+        return found
+
+    def _trial(self, key: TrialKey, *, counts: bool) -> Trial:
+        try:
+            trial = self._scheduler.result(key)
+        except NotRecorded:
+            self.ledger.missing_trials.add(key)
+            raise NotRecorded from None
+        if trial.problem is not key.problem:
+            # Equal problems share one conversation, but may come from different places.
+            trial = replace(trial, key=key)
+        self.ledger.add(trial, counts=counts)
+        return trial
+
+    def _work(self, key: TrialKey) -> Trial:
+        try:
+            conversation = self.source.conversation(key)
         except NotRecorded:
             raise
         except TrialError as error:
-            if key in self._places:
-                self._failed.add(key)
-                if self.settings.mode == "live" and self._too_many_errors():
-                    self.source.throttle.halt(f"{self._errors_message()} Last: {error}")
-            return errored(*key, str(error))
+            self._note_error(key, error)
+            return Trial.errored(key, str(error))
+        return grade(key, self.settings.arms[key.arm], conversation, self.settings.tolerance)
 
-    def recorded_search(self, name: str, drawn_with: dict[str, Any]) -> SearchLog | None:
-        """The examples to run again, or None if Hypothesis is to draw new ones."""
-        if self.stopped:
-            raise self.stopped.with_traceback(None)
-        replaying = self.settings.mode == "replay"
-        try:
-            log = self.source.recording.read_search(name)
-        except DamagedFile as damage:
-            if replaying:
-                raise TrialError(str(damage)) from None
-            return None
-        except BadInput as refusal:
-            self.stopped = refusal
-            raise
-        if not replaying:
-            if log and self.settings.search_budget is None:
-                # A recording's own budget beats the default.
-                drawn_with = drawn_with | {"budget": log.drawn_with.get("budget")}
-            return log if log and log.drawn_with == drawn_with else None
-        if log is None:
-            if self.source.tools_unsupported and "tool" in name.rpartition("[")[2]:
-                raise ToolsUnsupported(self.source.tools_unsupported)
-            self._missing_searches.add(name)
-            raise NotRecorded
-        return log
-
-    def finish_search(self, log: SearchLog, *, keep: bool, error: str | None) -> Search:
-        search = summarise(log, lambda problem, arm: self.ask(problem, arm, counts=False), error)
-        self.ledger.searches[log.name] = search
-        if keep and self.settings.mode != "replay":
-            try:
-                self.source.keep_search(log)
-            except Stop as stop:
-                self.stopped = self.stopped or stop
-                raise
-        return search
-
-    def gate(self) -> Verdict | None:
-        """Judge the run. Under xdist other workers may not be done, so wait for their trials."""
-        for problem, arm in self.planned:
-            with suppress(NotRecorded, ToolsUnsupported):
-                self.ask(problem, arm, counts=True)
-        if self._too_many_errors():
-            self.stopped = self.stopped or Stop(self._errors_message())
-            raise self.stopped
-        unsupported = self.source.tools_unsupported is not None
-        self.verdict = regression.judge(
-            self.settings, self.ledger.trials(), tools_unsupported=unsupported
-        )
-        return self.verdict
-
-    def close(self, *, promptly: bool) -> None:
-        """Trials in flight are paid for, so they finish unless the user cannot wait."""
-        try:
-            if not promptly:
-                self._scheduler.finish_what_is_running()
-            self.source.close()
-            outcomes = self.ledger.outcomes()
-            # A live run is a whole recording, and its baseline is its own outcomes.
-            writes = self.settings.accept or self.settings.mode == "live"
-            if writes and (outcomes.trials or outcomes.searches):
-                self.source.recording.accept(outcomes)
-        except (Stop, BadInput) as stop:
-            self.stopped = self.stopped or stop
-        self.stopped = self.stopped or self._shortfall()
-
-    def _shortfall(self) -> Stop | None:
-        if self._missing or self._missing_searches:
-            return Stop(self.missing_message())
-        if self._too_many_errors():
-            return Stop(self._errors_message())
-        if self.source.tools_unsupported and self.planned and not self.ledger.outcomes().trials:
-            return Stop("Nothing was measured: only the tool arm was selected.")
-        return None
-
-    def results(self) -> Results:
-        settings, recording = self.settings, self.source.recording
-        command = settings.command(leaving_out=("base_url", "concurrency", "timeout", "note"))
-        if settings.mode == "live":
-            command = settings.command(
-                f"--arith-cassettes={shown(recording.folder.parent)}",
-                name=recording.folder.name,
-                leaving_out=tuple(settings.flags),
-            )
-        cut_short = len(self.ledger) < len(self._places) and not self.source.tools_unsupported
-        manifest = settings.manifest
-        if settings.mode != "replay":
-            with suppress(BadInput):
-                manifest = recording.read_manifest()
-        return self.ledger.results(
-            manifest,
-            replay_command=command,
-            unsupported=self.source.tools_unsupported or "",
-            incomplete=str(self.stopped or "It was stopped early.")
-            if cut_short or self.stopped
-            else "",
-        )
-
-    def _too_many_errors(self) -> bool:
-        return len(self._failed) > MAX_ERROR_SHARE * len(self._places)
-
-    def _errors_message(self) -> str:
-        return (
-            f"More than {MAX_ERROR_SHARE:.0%} of the {count(len(self._places), 'trial')} ended in "
-            "errors, so this run says nothing reliable about the model."
-        )
-
-    def _cost(self, trials: list[Key], searches: int) -> str:
-        parts = []
-        if trials:
-            parts.append(f"about {count(sum(USUAL_REQUESTS[arm] for _, arm in trials), 'request')}")
-        if searches:
-            most = count(searches * self.settings.budget, "request")
-            parts.append(f"at most {most} for {count(searches, 'search', 'searches')}")
-        return ", and ".join(parts)
-
-    def missing_message(self) -> str:
-        trials, searches = list(self._missing), len(self._missing_searches)
-        what = count(len(trials), "trial") if trials else count(searches, "search", "searches")
-        return (
-            f"No recording of {self.settings.prompting.model} for {what}. "
-            f"To make one ({self._cost(trials, searches)}):\n"
-            f"  {self.settings.command('--arith-mode', 'record')}"
-        )
+    def _note_error(self, key: TrialKey, error: TrialError) -> None:
+        if isinstance(error, NeverRan) and not self.source.threads and self.settings.baseline:
+            self.ledger.excused.add(key)
+        if self.source.is_fresh and key in self.plan.expected:
+            # A night that can no longer pass is not paid for to its end.
+            self._errors_ahead.add(key)
+            if reason := too_many_errors(len(self._errors_ahead), len(self.plan.expected)):
+                self.source.halt(f"{reason} Last: {error}")

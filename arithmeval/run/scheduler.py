@@ -45,9 +45,12 @@ class Scheduler(Generic[Key, Value]):
             raise outcome.with_traceback(None)
         return outcome
 
-    def finish_what_is_running(self) -> None:
+    def cancel_queue(self) -> None:
         with self._changed:
             self._queue.clear()
+
+    def wait_for_running(self) -> None:
+        with self._changed:
             self._changed.wait_for(lambda: not self._running)
 
     def _work_on_a_batch(self, first: Key) -> None:

@@ -3,15 +3,13 @@
 from collections.abc import Callable
 
 from arithmeval.core.results import Search
-from arithmeval.core.trial import Trial
+from arithmeval.core.trial import Trial, TrialKey
 from arithmeval.storage.search_log import Example, SearchLog
-from generators.problem import Problem, complexity
+from generators import complexity
 
 
-def summarise(
-    log: SearchLog, trial: Callable[[Problem, str], Trial], error: str | None = None
-) -> Search:
-    asked = {key: trial(*key) for example in log.examples for key in example.asked}
+def summarise(log: SearchLog, trial: Callable[[TrialKey], Trial], error: str | None) -> Search:
+    asked = {key: trial(key) for key in log.trial_keys()}
 
     def trials_of(example: Example) -> tuple[Trial, ...]:
         trials = (asked[key] for key in dict.fromkeys(example.asked))
@@ -20,9 +18,9 @@ def summarise(
     failing = [trials_of(example) for example in log.examples if example.failed and example.asked]
     return Search(
         name=log.name,
-        arm=" and ".join(sorted({arm for _, arm in asked})),
-        asked=len({problem for problem, _ in asked}),
-        requests=sum(each.conversation.requests for each in asked.values()),
+        arm=" and ".join(sorted({key.arm for key in asked})),
+        asked=len({key.problem for key in asked}),
+        requests=sum(each.usage.requests for each in asked.values()),
         first=failing[0] if failing else (),
         smallest=min(failing, key=_size, default=()),
         out_of_budget=log.out_of_budget,

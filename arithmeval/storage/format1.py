@@ -3,9 +3,12 @@
 from arithmeval.core.tool import Json
 from arithmeval.tools.calculate import CALCULATE
 
+GRADING = 1
 
-def arms_of_format_1(tool: Json) -> list[Json]:
+
+def arms(tool: Json = CALCULATE.schema) -> list[Json]:
     return [{"name": "plain"}, {"name": "tool", "instructs_first": False, "tools": [tool]}]
 
 
-ARMS_OF_FORMAT_1 = arms_of_format_1(CALCULATE.schema)
+def tolerance(written: Json | None) -> Json:
+    return (written or {}) | {"every_digit": False}

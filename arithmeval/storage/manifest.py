@@ -1,21 +1,30 @@
 """`recording.json`: what a recording was made with. It never holds a server's address."""
 
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Annotated
 
-from arithmeval.conversation.loop import APIS
+from pydantic import Field
+
+from arithmeval.core.arm import ArmSpec
 from arithmeval.core.prompting import Prompting
+from arithmeval.core.scope import Scope
 from arithmeval.core.selection import Selection
 from arithmeval.core.tolerance import Tolerance
-from arithmeval.storage.atomic import typed
-from generators import Problem
+from arithmeval.core.tool import Json
+from arithmeval.storage import format1
+from arithmeval.storage.stored import StoredProblem
+from arithmeval.storage.versioned import FileKind
+from generators import restore
 
 
 @dataclass(frozen=True, kw_only=True)
 class Manifest:
     prompting: Prompting
-    selection: Selection
-    problems: list[Problem]
+    arms: dict[str, ArmSpec]
+    """Each arm that has a cassette here, in the scope or not."""
+    scope: Scope
+    """What is replayed when no option says otherwise."""
     tolerance: Tolerance
     recorded: str
     """When the first reply was recorded, in ISO 8601."""
@@ -26,59 +35,80 @@ class Manifest:
     compared_with: str | None = None
     """For a live run, the recording that it would replace."""
 
-    def to_json(self) -> dict[str, Any]:
-        return {
-            **asdict(self.prompting),
-            "recorded": self.recorded,
-            "last_recorded": self.last_recorded,
-            "notes": self.notes,
-            "tools_unsupported": self.tools_unsupported,
-            "compared_with": self.compared_with,
-            "tolerance": self.tolerance.to_json(),
-            "selection": asdict(self.selection),
-            "problems": [[each.distribution, each.index, str(each)] for each in self.problems],
-        }
 
-    @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> "Manifest":
-        return cls(
-            prompting=_prompting(fields),
-            selection=_selection(fields["selection"]),
-            problems=[
-                Problem.from_str(text, distribution=typed(source, str), index=typed(index, int))
-                for source, index, text in fields["problems"]
-            ],
-            tolerance=Tolerance.from_json(fields["tolerance"]),
-            recorded=typed(fields["recorded"], str),
-            last_recorded=typed(fields["last_recorded"], str),
-            notes=typed(fields["notes"], dict),
-            tools_unsupported=typed(fields["tools_unsupported"], bool),
-            compared_with=fields["compared_with"] and typed(fields["compared_with"], str),
-        )
+@dataclass(frozen=True, kw_only=True)
+class _File(Prompting):
+    recorded: str
+    last_recorded: str
+    notes: dict[str, str]
+    tools_unsupported: bool
+    compared_with: str | None
+    tolerance: Tolerance
+    arms: list[ArmSpec]
+    default_arms: tuple[str, ...]
+    samples: Annotated[int, Field(ge=1)]
+    selection: Selection
+    problems: list[StoredProblem]
+
+    def __post_init__(self) -> None:
+        self.question_for(restore("1 + 1"))
+        if unknown := set(self.default_arms) - {arm.name for arm in self.arms}:
+            raise ValueError(f"it does not describe the arm {unknown.pop()!r}")
 
 
-def _prompting(fields: dict[str, Any]) -> Prompting:
-    if fields["api"] not in APIS:
-        raise ValueError(f"{fields['api']!r} is not an API")
-    prompting = Prompting(
-        model=typed(fields["model"], str),
-        api=fields["api"],
-        params=typed(fields["params"], dict),
-        question=typed(fields["question"], str),
-        instruction=typed(fields["instruction"], str),
-        tool=typed(fields["tool"], dict),
-        max_rounds=typed(fields["max_rounds"], int),
+def _from_format_1(content: Json) -> Json:
+    selection = content["selection"]
+    return content | {
+        # The instruction of format 1 ends with that sentence, whatever the problem.
+        "division_note": "",
+        "tolerance": format1.tolerance(content["tolerance"]),
+        "arms": format1.arms(content["tool"]),
+        "default_arms": ["plain", "tool"],
+        "samples": 1,
+        "selection": selection | {"drawn": selection["file"] is None},
+    }
+
+
+MANIFEST_FILE = FileKind(
+    shape=_File,
+    remedy="Restore it from version control, or record under another --arith-name.",
+    migrations={1: _from_format_1},
+    rows=("problems",),
+)
+_AS_THEY_ARE = (
+    "tolerance",
+    "recorded",
+    "last_recorded",
+    "notes",
+    "tools_unsupported",
+    "compared_with",
+)
+
+
+def read_manifest(path: Path) -> Manifest | None:
+    if (held := MANIFEST_FILE.read_if_present(path)) is None:
+        return None
+    return Manifest(
+        prompting=Prompting(**{each.name: getattr(held, each.name) for each in fields(Prompting)}),
+        arms={arm.name: arm for arm in held.arms},
+        scope=Scope(
+            selection=held.selection,
+            problems=held.problems,
+            arms=held.default_arms,
+            samples=held.samples,
+        ),
+        **{name: getattr(held, name) for name in _AS_THEY_ARE},
     )
-    prompting.question_for(Problem.from_str("1 + 1"))
-    return prompting
 
 
-def _selection(fields: dict[str, Any]) -> Selection:
-    return Selection(
-        seed=typed(fields["seed"], int),
-        cases=typed(fields["cases"], int),
-        digits=typed(fields["digits"], int),
-        sigma=float(fields["sigma"]),
-        distributions=tuple(typed(name, str) for name in typed(fields["distributions"], list)),
-        file=fields["file"] and typed(fields["file"], str),
+def write_manifest(path: Path, manifest: Manifest) -> None:
+    content = _File(
+        **vars(manifest.prompting),
+        **{name: getattr(manifest, name) for name in _AS_THEY_ARE},
+        arms=list(manifest.arms.values()),
+        default_arms=manifest.scope.arms,
+        samples=manifest.scope.samples,
+        selection=manifest.scope.selection,
+        problems=manifest.scope.problems,
     )
+    MANIFEST_FILE.write(path, content)

@@ -2,34 +2,32 @@
 
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
-from arithmeval.conversation.loop import converse
-from arithmeval.core.errors import NotRecorded, Stop, TrialError
+from arithmeval.conversation.agent import converse_with_agent
+from arithmeval.conversation.loop import APIS, converse
+from arithmeval.conversation.types import RequestedCall
+from arithmeval.core.arm import ArmSpec
+from arithmeval.core.errors import NeverRan, NotRecorded, Stop, TrialError
 from arithmeval.core.formatting import shown
 from arithmeval.core.prompting import Prompting
-from arithmeval.core.trial import Conversation
-from arithmeval.storage.atomic import (
-    PARTIAL_SUFFIX,
-    create_atomically,
-    read_versioned,
-    write_atomically,
-    write_versioned,
-)
-from arithmeval.storage.baseline import Baseline
+from arithmeval.core.trial import Conversation, TrialKey
+from arithmeval.storage.atomic import PARTIAL_SUFFIX, create_atomically, write_atomically
+from arithmeval.storage.baseline import BASELINE_FILE, Baseline
 from arithmeval.storage.cassette import TrialCassette
-from arithmeval.storage.manifest import Manifest
+from arithmeval.storage.ladder_log import LADDER_FILE, LadderLog
+from arithmeval.storage.manifest import Manifest, read_manifest, write_manifest
 from arithmeval.storage.names import cassette_name, safe_name
-from arithmeval.storage.search_log import SearchLog
-from arithmeval.storage.versioned import MALFORMED, DamagedFile, fault
-from generators import Problem
+from arithmeval.storage.search_log import SEARCH_FILE, SearchLog
+from arithmeval.storage.versioned import MALFORMED, fault
+from generators.problem import OPERATORS
 
 MANIFEST = "recording.json"
 BASELINE = "baseline.json"
+RESULTS = "results.json"
 _MEND = "--arith-mode record mends it."
 
 
@@ -38,43 +36,66 @@ class Recording:
         self.folder = folder
         self._writing = threading.Lock()
 
-    def cassette_path(self, problem: Problem, arm: str) -> Path:
-        return self.folder / f"{arm}/{cassette_name(problem)}"
+    def cassette_path(self, key: TrialKey) -> Path:
+        return self.folder / f"{safe_name(key.arm)}/{cassette_name(key)}"
 
     def search_path(self, name: str) -> Path:
         return self.folder / "searches" / f"{safe_name(name)}.json"
 
-    def replay(self, prompting: Prompting, problem: Problem, arm: str) -> Conversation:
-        path = self.cassette_path(problem, arm)
-        cassette = TrialCassette(path)
+    def ladder_path(self, arm: str, operator: str) -> Path:
+        return self.folder / "horizons" / f"{safe_name(arm)}-{OPERATORS[operator]}.json"
+
+    def holds(self, key: TrialKey) -> bool:
+        return self.cassette_path(key).exists()
+
+    def cassettes_of(self, arm: str) -> Iterator[Path]:
+        return iter((self.folder / safe_name(arm)).glob("*.json"))
+
+    def replay(self, prompting: Prompting, arm: ArmSpec, key: TrialKey) -> Conversation:
+        """No tool and no agent runs: what they gave is in the cassette."""
+        path = self.cassette_path(key)
+
+        def recorded_outputs(calls: list[RequestedCall]) -> list[str]:
+            return APIS[prompting.api].last_outputs(cassette.next_request(), len(calls))
+
         try:
-            cassette.load()
-            return converse(prompting, problem, arm, cassette.play)
+            cassette = TrialCassette.load(path)
+            if arm.agent:
+                return converse_with_agent(prompting, key.problem, cassette.play)
+            return converse(prompting, arm, key.problem, cassette.play, recorded_outputs)
         except FileNotFoundError:
-            raise NotRecorded(f"{problem} is not recorded in the {arm} arm") from None
+            raise NotRecorded(f"{key.problem} is not recorded in the {key.arm} arm") from None
+        except NeverRan:
+            raise NeverRan(f"the model never ran for the recorded reply. {_MEND}") from None
         except (*MALFORMED, OSError, TrialError) as error:
             raise TrialError(f"{shown(path)} is damaged ({fault(error)}). {_MEND}") from None
 
+    def server(self, prompting: Prompting) -> str | None:
+        """The base URL in a cassette. It is only ever printed, as advice."""
+        endpoint = f"/{APIS[prompting.api].ENDPOINT}"
+        for folder in filter(Path.is_dir, self.folder.glob("*")):
+            with suppress(*MALFORMED, OSError, StopIteration):
+                url = TrialCassette.load(next(folder.glob("*.json"))).url
+                if url.endswith(endpoint):
+                    return url.removesuffix(endpoint)
+        return None
+
     def read_manifest(self) -> Manifest | None:
-        path = self.folder / MANIFEST
-        remedy = "Restore it from version control, or record under another --arith-name."
-        return read_versioned(path, Manifest.from_json, remedy=remedy) if path.exists() else None
+        return read_manifest(self.folder / MANIFEST)
 
     def read_baseline(self) -> Baseline | None:
-        path = self.folder / BASELINE
-        remedy = "Restore it from version control, or write it anew with --arith-accept."
-        return read_versioned(path, Baseline.from_json, remedy=remedy) if path.exists() else None
-
-    def read_search(self, name: str) -> SearchLog | None:
-        path = self.search_path(name)
-        return self._read_search(path) if path.exists() else None
+        return BASELINE_FILE.read_if_present(self.folder / BASELINE)
 
     def read_searches(self) -> list[SearchLog]:
-        return [self._read_search(path) for path in sorted(self.folder.glob("searches/*.json"))]
+        return [SEARCH_FILE.read(path) for path in sorted(self.folder.glob("searches/*.json"))]
 
-    @staticmethod
-    def _read_search(path: Path) -> SearchLog:
-        return read_versioned(path, SearchLog.from_json, remedy=_MEND)
+    def read_ladders(self) -> list[LadderLog]:
+        return [LADDER_FILE.read(path) for path in sorted(self.folder.glob("horizons/*.json"))]
+
+    def log_path(self, log: SearchLog | LadderLog) -> Path:
+        if isinstance(log, SearchLog):
+            return self.search_path(log.name)
+        return self.ladder_path(log.arm, log.operator)
 
     @contextmanager
     def changing(self) -> Iterator[None]:
@@ -94,47 +115,37 @@ class Recording:
         except OSError as error:
             raise Stop(f"Cannot write to {shown(self.folder)}: {error.strerror}.") from None
 
-    def keep(
-        self, cassette: TrialCassette, prompting: Prompting, problem: Problem, arm: str
+    def add_cassette(
+        self, cassette: TrialCassette, prompting: Prompting, arm: ArmSpec, key: TrialKey
     ) -> Conversation | None:
-        """Save a new cassette. If another run was first with a sound one, that is returned."""
-        path = self.cassette_path(problem, arm)
+        """If another run was first with a sound cassette, its conversation is returned."""
+        path = self.cassette_path(key)
         with self._stop_if_unwritable():
             if not create_atomically(path, cassette.serialized()):
                 with suppress(TrialError):
-                    return self.replay(prompting, problem, arm)
+                    return self.replay(prompting, arm, key)
                 write_atomically(path, cassette.serialized())
         return None
 
-    def sweep(self) -> None:
-        """Remove the partial files of runs that were killed."""
-        for partial in self.folder.rglob(f".*{PARTIAL_SUFFIX}"):
-            partial.unlink(missing_ok=True)
-
-    def enter(self, ours: Manifest) -> None:
-        """Note a run's settings before its first write. Call this inside `changing`."""
-        if held := self.read_manifest():
-            if held.prompting != ours.prompting:
-                raise Stop(f"Another run has recorded other settings in {shown(self.folder)}.")
-            larger = ours if ours.selection.extends(held.selection) else held
-            ours = replace(
-                ours,
-                selection=larger.selection,
-                problems=larger.problems,
-                recorded=held.recorded,
-                last_recorded=max(ours.last_recorded, held.last_recorded),
-                notes=held.notes | ours.notes,
-                compared_with=held.compared_with,
-            )
-        if ours != held:
-            write_versioned(self.folder / MANIFEST, ours.to_json(), rows=("problems",))
-
-    def write_search(self, log: SearchLog) -> None:
-        write_versioned(self.search_path(log.name), log.to_json(), rows=("examples",))
-
-    def accept(self, outcomes: Baseline) -> None:
+    def update_manifest(self, change: Callable[[Manifest | None], Manifest]) -> Manifest:
         with self.changing():
-            older = None
-            with suppress(DamagedFile):
-                older = self.read_baseline()
-            write_versioned(self.folder / BASELINE, outcomes.over(older).to_json())
+            held = self.read_manifest()
+            if (changed := change(held)) != held:
+                write_manifest(self.folder / MANIFEST, changed)
+            return changed
+
+    def write_log(self, log: SearchLog | LadderLog) -> None:
+        with self._stop_if_unwritable():
+            if isinstance(log, SearchLog):
+                SEARCH_FILE.write(self.log_path(log), log)
+            else:
+                LADDER_FILE.write(self.log_path(log), log)
+
+    def write_baseline(self, baseline: Baseline) -> None:
+        BASELINE_FILE.write(self.folder / BASELINE, baseline)
+
+    def remove_partial_files(self) -> None:
+        """Runs that were killed leave them."""
+        with self.changing():
+            for partial in self.folder.rglob(f".*{PARTIAL_SUFFIX}"):
+                partial.unlink(missing_ok=True)

@@ -14,7 +14,7 @@ from arithmeval.core.results import DEFAULT_ALPHA, About, Horizon, Results, Sear
 from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.tool import Json
 from arithmeval.core.trial import Conversation, Ending, Outcome, Step, Trial, TrialKey, Usage
-from arithmeval.storage.format1 import ARMS_OF_FORMAT_1
+from arithmeval.storage import format1
 from arithmeval.storage.versioned import FileKind
 from generators import Problem, restore
 from generators.distributions import DEFAULT_SIGMA, MAX_SIGMA
@@ -170,8 +170,8 @@ def _from_format_1(content: Json) -> Json:
         for example in filter(None, (search.get("first"), search["smallest"])):
             example.setdefault("arm", search["arm"])
             example.setdefault("outcome", "wrong")
-    tolerance = (content.get("tolerance") or {}) | {"every_digit": False}
-    return content | {"tolerance": tolerance, "arms": ARMS_OF_FORMAT_1}
+    tolerance = format1.tolerance(content.get("tolerance"))
+    return content | {"tolerance": tolerance, "arms": format1.arms()}
 
 
 RESULTS = FileKind(

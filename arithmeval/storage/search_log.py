@@ -3,11 +3,14 @@
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Annotated, Any
 
-from arithmeval.conversation.types import ARMS
-from arithmeval.storage.atomic import typed
-from generators import Problem
+from pydantic import Field
+
+from arithmeval.core.trial import TrialKey
+from arithmeval.storage.stored import StoredKey, problem_of_row, problem_row
+from arithmeval.storage.versioned import FileKind
+from generators import AnyProblem
 
 
 @dataclass(kw_only=True)
@@ -16,52 +19,40 @@ class Example:
 
     arguments: dict[str, Any]
     draws: list[Any] = field(default_factory=list)
-    asked: list[tuple[Problem, str]] = field(default_factory=list)
+    asked: list[StoredKey] = field(default_factory=list)
     failed: bool = False
+
+    def __post_init__(self) -> None:
+        decode([*self.arguments.values(), *self.draws])
 
 
 @dataclass(kw_only=True)
 class SearchLog:
     name: str
     drawn_with: dict[str, Any]
-    examples: list[Example] = field(default_factory=list)
+    examples: Annotated[list[Example], Field(min_length=1)]
     out_of_budget: bool = False
 
-    def to_json(self) -> dict[str, Any]:
-        examples = [
-            {**vars(example), "asked": [[str(problem), arm] for problem, arm in example.asked]}
-            for example in self.examples
-        ]
-        return {**vars(self), "examples": examples}
-
-    @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> "SearchLog":
-        if not fields["examples"]:
-            raise ValueError("it holds no example")
-        return cls(
-            name=typed(fields["name"], str),
-            drawn_with=typed(fields["drawn_with"], dict),
-            examples=[_example(example) for example in fields["examples"]],
-            out_of_budget=typed(fields["out_of_budget"], bool),
-        )
+    def trial_keys(self) -> list[TrialKey]:
+        return list(dict.fromkeys(key for example in self.examples for key in example.asked))
 
 
-def _example(fields: dict[str, Any]) -> Example:
-    decode([*fields["arguments"].values(), *fields["draws"]])
-    return Example(
-        arguments=fields["arguments"],
-        draws=fields["draws"],
-        asked=[(Problem.from_str(text), ARMS[ARMS.index(arm)]) for text, arm in fields["asked"]],
-        failed=typed(fields["failed"], bool),
-    )
+# Format 2 may hold any arm and any kind of problem, and reads format 1 as it is.
+SEARCH_FILE = FileKind(
+    shape=SearchLog,
+    remedy="--arith-mode record mends it.",
+    migrations={1: dict},
+    rows=("examples",),
+)
 
 
 def encode(value: object) -> Any:
     """A drawn value as JSON."""
     if value is None or isinstance(value, bool | int | float | str):
         return value
-    if isinstance(value, Problem):
-        return {"problem": [str(value), value.distribution]}
+    if isinstance(value, AnyProblem):
+        distribution, _, text, *more = problem_row(value)
+        return {"problem": [text, distribution, *more]}
     if isinstance(value, Decimal | Fraction):
         return {"decimal" if isinstance(value, Decimal) else "fraction": str(value)}
     if isinstance(value, list):
@@ -83,6 +74,7 @@ def decode(value: Any) -> Any:
         return value
     ((kind, content),) = value.items()
     if kind == "problem":
-        return Problem.from_str(content[0], distribution=content[1])
+        text, distribution, *more = content
+        return problem_of_row([distribution, 0, text, *more])
     build = {"decimal": Decimal, "fraction": Fraction, "tuple": tuple, "dict": dict}[kind]
     return build(decode(content))

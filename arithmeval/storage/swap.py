@@ -1,4 +1,4 @@
-"""Making a live run the committed recording."""
+"""Replacing a whole recording, so that a crash at any moment leaves the old one or the new."""
 
 import shutil
 from collections.abc import Callable
@@ -15,8 +15,7 @@ def replace_recording(target: Path, run: Path, complete: Callable[[Path], None])
         raise BadInput(f"{shown(target)} is not a recording, so it is left as it is.")
     if run.resolve().is_relative_to(target.resolve()):
         raise BadInput(f"{shown(run)} is already that recording.")
-    incoming = target.with_name(f".{target.name}.new")
-    outgoing = target.with_name(f".{target.name}.old")
+    incoming, outgoing = target.with_name(f".{target.name}.new"), _outgoing(target)
     with Recording(target).changing():
         shutil.rmtree(incoming, ignore_errors=True)
         try:
@@ -28,6 +27,21 @@ def replace_recording(target: Path, run: Path, complete: Callable[[Path], None])
             incoming.rename(target)
         finally:
             shutil.rmtree(incoming, ignore_errors=True)
-            if outgoing.exists() and not target.exists():
-                outgoing.rename(target)
+            _put_back(target)
         shutil.rmtree(outgoing, ignore_errors=True)
+
+
+def recover(target: Path) -> None:
+    """Undo a replacement that was killed between its two renames."""
+    if _outgoing(target).exists() and not target.exists():
+        with Recording(target).changing():
+            _put_back(target)
+
+
+def _put_back(target: Path) -> None:
+    if _outgoing(target).exists() and not target.exists():
+        _outgoing(target).rename(target)
+
+
+def _outgoing(target: Path) -> Path:
+    return target.with_name(f".{target.name}.old")

@@ -1,11 +1,11 @@
 """The arms that a run can name: those built in, and the user's own."""
 
 import json
-from dataclasses import replace
 
 from arithmeval.core.arm import Arm, ArmSpec
 from arithmeval.core.prompting import DIVISION_NOTE
 from arithmeval.tools.calculate import CALCULATE
+from arithmeval.tools.evaluate import EVALUATE
 from arithmeval.tools.function import as_tool
 
 STEPS = (
@@ -18,6 +18,7 @@ BUILT_IN = {
         Arm("plain"),
         Arm("tool", tools=[CALCULATE]),
         Arm("steps", instruction=STEPS),
+        Arm("expression", tools=[EVALUATE]),
     )
 }
 DEFAULT = ("plain", "tool")
@@ -34,7 +35,6 @@ def register(arm: Arm) -> None:
         raise ValueError(f"Arm {arm.name!r}: {error}") from None
     if len({tool.name for tool in tools}) < len(tools):
         raise ValueError(f"Arm {arm.name!r}: two of its tools have the same name")
-    arm = replace(arm, tools=tools)
     # One process may load the same conftest.py twice, which is no clash.
     if arm.name in BUILT_IN or _identity(_registered.get(arm.name, arm)) != _identity(arm):
         raise ValueError(f"Arm {arm.name!r}: another arm has that name")

@@ -1,10 +1,10 @@
 """A user's function as a tool. Its schema comes from its signature and its docstring."""
 
-import asyncio
 import inspect
 import json
+import operator
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from decimal import Decimal
 from functools import partial
 from typing import Any, get_type_hints
@@ -14,7 +14,9 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from arithmeval.core.tool import Tool
 from arithmeval.tools.calls import parse_arguments
+from arithmeval.tools.user_code import Raised
 
+Caller = Callable[[Callable[[], Any]], Any]
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 
@@ -25,7 +27,7 @@ class _WithoutTitles(GenerateJsonSchema):
         return False
 
 
-def as_tool(function: Tool | Callable[..., Any]) -> Tool:
+def as_tool(function: Tool | Callable[..., Any], call: Caller = operator.call) -> Tool:
     """A ValueError says why the function cannot be a tool."""
     if isinstance(function, Tool):
         return function
@@ -46,7 +48,7 @@ def as_tool(function: Tool | Callable[..., Any]) -> Tool:
         "strict": False,
         "parameters": parameters,
     }
-    return Tool(schema=schema, run=partial(_run, function, model))
+    return Tool(schema=schema, run=partial(_run, function, model, call))
 
 
 def _arguments_model(function: Callable[..., Any]) -> type[BaseModel]:
@@ -62,7 +64,7 @@ def _arguments_model(function: Callable[..., Any]) -> type[BaseModel]:
     return create_model("Arguments", __config__=config, **fields)
 
 
-def _run(function: Callable[..., Any], model: type[BaseModel], arguments: str) -> str:
+def _run(function: Callable[..., Any], model: type[BaseModel], call: Caller, arguments: str) -> str:
     if (given := parse_arguments(arguments or "{}")) is None:
         raise ValueError("the arguments must be a JSON object")
     # Only a parameter that asks for a Decimal or for text gets more digits than a float has.
@@ -75,19 +77,9 @@ def _run(function: Callable[..., Any], model: type[BaseModel], arguments: str) -
         raise ValueError("; ".join(faults)) from None
     values = {str(f.alias): getattr(checked, name) for name, f in model.model_fields.items()}
     try:
-        output = call_to_the_end(function, **values)
-        if isinstance(output, dict | list | tuple):
-            return json.dumps(output, default=str)
-        return f"{output:f}" if isinstance(output, Decimal) else str(output)
-    except (Exception, SystemExit) as error:  # noqa: BLE001 - the model is told, and may try again
-        raise ValueError(f"{type(error).__name__}: {error}") from None
-
-
-def call_to_the_end(function: Callable[..., Any], /, **arguments: Any) -> Any:
-    """Call a function that may be async."""
-
-    async def wait(pending: Awaitable[Any]) -> Any:
-        return await pending
-
-    output = function(**arguments)
-    return asyncio.run(wait(output)) if inspect.isawaitable(output) else output
+        output = call(partial(function, **values))
+    except Raised as error:
+        raise ValueError(str(error)) from None
+    if isinstance(output, dict | list | tuple):
+        return json.dumps(output, default=str)
+    return f"{output:f}" if isinstance(output, Decimal) else str(output)

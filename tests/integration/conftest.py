@@ -2,7 +2,7 @@ import functools
 
 import pytest
 
-from tests.support import trials
+from tests.support import in_process
 from tests.support.project import Project
 from tests.support.server import Server
 
@@ -34,9 +34,9 @@ def api(request):
 def record(tmp_path, server, monkeypatch):
     """Records one trial in this process."""
     monkeypatch.setattr("arithmeval.conversation.client.FIRST_BACK_OFF", 0.001)
-    return functools.partial(trials.ask, tmp_path, mode="record", base_url=server.url)
+    return functools.partial(in_process.ask, tmp_path, mode="record", base_url=server.url)
 
 
 @pytest.fixture
 def replay(tmp_path):
-    return functools.partial(trials.ask, tmp_path)
+    return functools.partial(in_process.ask, tmp_path)

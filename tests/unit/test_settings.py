@@ -1,12 +1,12 @@
 import pytest
+from arithmeval.run.source import Source
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from arithmeval.config.options import BY_NAME
 from arithmeval.core.errors import BadInput
-from arithmeval.run.source import Source
 from arithmeval.storage.names import is_portable, safe_name
-from tests.support.trials import settings
+from tests.support.in_process import settings
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,62 @@
+"""The commands that a run prints. Each keeps the run's selection of tests and its server."""
+
+import shlex
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from arithmeval.config.options import BY_NAME, Repeat
+from arithmeval.conversation.secrets import holds_secret
+from arithmeval.core.formatting import shown
+from arithmeval.storage.names import safe_name
+
+
+@dataclass(frozen=True, kw_only=True)
+class Commands:
+    model: str
+    name: str
+    flags: dict[str, list[str]]
+    """The command line's own options, as typed."""
+    server: str | None = None
+    tests: tuple[str, ...] = ()
+
+    def replay(self, *extra: str) -> str:
+        return self._build(Repeat.ALWAYS, *extra)
+
+    def record(self, *extra: str) -> str:
+        return self._build(Repeat.ONLINE, "--arith-mode=record", *extra)
+
+    def resume(self, run: Path) -> str:
+        return self._build(Repeat.TO_RESUME, "--arith-mode=live", f"--arith-resume={shown(run)}")
+
+    def promote(self, run: Path) -> str:
+        cassettes = (f"--cassettes={text}" for text in self.flags.get("cassettes", []))
+        return shlex.join(["arithmeval", "promote", shown(run), *cassettes])
+
+    def into(self, folder: Path) -> "Commands":
+        """The same commands for the recording in another folder."""
+        flags = self.flags | {"cassettes": [shown(folder.parent)]}
+        return replace(self, name=folder.name, flags=flags)
+
+    def selecting(self, *tests: str) -> "Commands":
+        return replace(self, tests=tests)
+
+    def for_marker(self, marker: str) -> "Commands":
+        """The same commands for all the tests with a marker, and no floor that they cannot meet."""
+        kept = (word for word in self.tests if word.startswith(("--config-file=", "--override-")))
+        flags = {name: texts for name, texts in self.flags.items() if name != "floor"}
+        return replace(self, flags=flags, tests=(*kept, "-m", marker))
+
+    def _build(self, level: Repeat, *extra: str) -> str:
+        words = ["pytest", "--arith-model", self.model]
+        if self.name != safe_name(self.model):
+            words += ["--arith-name", self.name]
+        for name, texts in self.flags.items():
+            option = BY_NAME[name]
+            if option.repeat >= level:
+                words += [
+                    f"{option.flag}={text}" if option.metavar else option.flag for text in texts
+                ]
+        if self.server and level <= Repeat.ONLINE:
+            # A word that is no URL is refused, so the command never goes to another server.
+            words.append(f"--arith-base-url={'URL' if holds_secret(self.server) else self.server}")
+        return shlex.join([*words, *extra, *self.tests])

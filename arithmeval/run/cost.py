@@ -1,0 +1,44 @@
+"""How many requests something will take, in words."""
+
+from collections.abc import Collection
+
+from arithmeval.config.settings import Settings
+from arithmeval.core.formatting import count
+from arithmeval.core.trial import TrialKey
+from arithmeval.run.asker import usual_requests
+from arithmeval.run.ledger import Ledger
+from arithmeval.run.sources import Source
+
+
+def describe_cost(
+    settings: Settings,
+    trials: Collection[TrialKey],
+    searches: int = 0,
+    horizons: Collection[tuple[str, int]] = (),
+) -> str:
+    """Each of `horizons` is an arm and the trials to ask in it."""
+    parts = []
+    if trials:
+        requests = sum(usual_requests(settings.arms[key.arm]) for key in trials)
+        parts.append(f"about {count(requests, 'request')}")
+    if searches:
+        most = count(searches * settings.search_budget, "request")
+        parts.append(f"at most {most} for {count(searches, 'search', 'searches')}")
+    if horizons:
+        requests = sum(usual_requests(settings.arms[arm]) * asked for arm, asked in horizons)
+        parts.append(f"about {count(requests, 'request')} for {count(len(horizons), 'horizon')}")
+    return ", and ".join(parts)
+
+
+def describe_missing(source: Source, ledger: Ledger) -> str:
+    """What replay found no recording of, or "" if it lacked nothing."""
+    settings, trials, searches = source.settings, ledger.missing_trials, ledger.missing_searches
+    horizons = [(arm, settings.horizon_budget) for arm, _ in ledger.missing_horizons]
+    kinds = (trials, "trial", None), (searches, "search", "searches"), (horizons, "horizon", None)
+    if not (what := next((count(len(each), *names) for each, *names in kinds if each), "")):  # type: ignore[arg-type]
+        return ""
+    return (
+        f"No recording of {settings.prompting.model} for {what}. "
+        f"To make one ({describe_cost(settings, trials, len(searches), horizons)}):\n"
+        f"  {source.commands.record()}"
+    )

@@ -1,0 +1,97 @@
+"""Live: everything is asked afresh, into a new recording under `runs/`."""
+
+from dataclasses import replace
+
+from arithmeval.config.settings import Settings
+from arithmeval.config.setup import differences
+from arithmeval.core.errors import BadInput
+from arithmeval.core.formatting import shown
+from arithmeval.core.night import Night
+from arithmeval.run.promotion import promote, require_no_loss, require_same_model
+from arithmeval.run.sources.record import RecordSource
+from arithmeval.run.sources.replay import Conclusion
+from arithmeval.storage.atomic import write_atomically
+from arithmeval.storage.baseline import Baseline
+from arithmeval.storage.history import add_night
+from arithmeval.storage.live_run import RUN, RUN_FILE, LiveRun
+from arithmeval.storage.manifest import Manifest
+from arithmeval.storage.recording import RESULTS, Recording
+from arithmeval.storage.results_file import write_results
+
+
+class LiveSource(RecordSource):
+    is_fresh = True
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self.manifest = self.recording.read_manifest()
+        if self.manifest and (
+            made_with := differences(settings.prompting, self.manifest.prompting)
+        ):
+            raise BadInput(f"--arith-resume: that run was made with {' and '.join(made_with)}")
+        if self.manifest and self.manifest.scope != settings.scope:
+            raise BadInput("--arith-resume: that run was made with other problems, arms or samples")
+        if settings.options.accept and settings.manifest:
+            require_same_model(settings.prompting.model, settings.folder, settings.manifest)
+
+    def _open(self) -> Recording:
+        runs, resumed = self.settings.root / "runs", self.settings.options.resume
+        if resumed is None:
+            stamp = f"{self._started:%Y%m%d-%H%M%S}-{self._started.microsecond // 1000:03d}"
+            return Recording(runs / f"{self.settings.folder.name}-{stamp}")
+        # A run that was stopped before its first reply has left no folder.
+        unborn = not resumed.exists() and resumed.resolve().parent == runs.resolve()
+        if not (unborn or (resumed / RUN).exists()):
+            raise BadInput(f"--arith-resume: {shown(resumed)} is not the folder of a live run")
+        return Recording(resumed)
+
+    def replay_command(self) -> str:
+        return self.commands.into(self.recording.folder).replay()
+
+    def opening_lines(self) -> list[str]:
+        return [
+            f"If it is stopped, to finish this run: {self.commands.resume(self.recording.folder)}"
+        ]
+
+    def conclude(self, end: Conclusion) -> list[str]:
+        options, results, folder = self.settings.options, end.results, self.recording.folder
+        if options.history:
+            add_night(options.history, Night.of(results))
+        if not self._update_manifest(measured=False):
+            return []
+        self._replace_logs()
+        # A live run is a whole recording, and its baseline is its own outcomes.
+        outcomes = Baseline.of(results.tolerance, results.trials, results.searches)
+        self.recording.write_baseline(outcomes.over(self.recording.read_baseline()))
+        write_results(folder / RESULTS, results)
+        if options.accept and end.sound:
+            promote(folder, self.settings.folder)
+            return [f"Baseline accepted in {shown(self.settings.folder)}"]
+        lines = [
+            "The baseline is left as it was, since this run was stopped or failed."
+        ] * options.accept
+        if results.about.incomplete:
+            return [*lines, f"To finish this run: {self.commands.resume(folder)}"]
+        replay = self.commands.into(folder).replay(*end.without_errors)
+        lines.append(f"To replay this run: {replay}")
+        if results.errors:
+            return [*lines, f"To ask the errors again: {self.commands.resume(folder)}"]
+        return (
+            lines
+            + [f"To make it the baseline: {self.commands.promote(folder)}"] * self._can_replace()
+        )
+
+    def _can_replace(self) -> bool:
+        try:
+            require_no_loss(self.recording.folder, self.settings.folder)
+        except BadInput:
+            return False
+        return True
+
+    def _new_manifest(self) -> Manifest:
+        folder = self.recording.folder
+        everything = replace(self.commands, flags=self.commands.flags | {"accept": []})
+        marker = LiveRun(complete_command=everything.for_marker("accuracy").resume(folder))
+        RUN_FILE.write(folder / RUN, marker)
+        write_atomically(folder.parent / ".gitignore", "*\n")
+        return replace(super()._new_manifest(), compared_with=self.settings.folder.name)

@@ -1,0 +1,184 @@
+"""Replay: every conversation comes from its cassette, and only `--arith-accept` writes."""
+
+import os
+from dataclasses import fields, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from arithmeval.config.commands import Commands
+from arithmeval.config.settings import Settings, command_for_a_new_recording, refuse_to_mix
+from arithmeval.conversation.secrets import shown_url
+from arithmeval.core.errors import ArmRefused, NotRecorded, ToolsUnsupported, TrialError
+from arithmeval.core.formatting import count, shown
+from arithmeval.core.results import Results
+from arithmeval.core.tool import Json
+from arithmeval.core.trial import Conversation, TrialKey
+from arithmeval.run.acceptance import accept, lacking_to_widen
+from arithmeval.storage.ladder_log import LADDER_FILE, LadderLog
+from arithmeval.storage.manifest import Manifest
+from arithmeval.storage.names import safe_name
+from arithmeval.storage.recording import Recording
+from arithmeval.storage.search_log import SEARCH_FILE, SearchLog
+from arithmeval.storage.versioned import DamagedFile
+
+
+class Spent(NamedTuple):
+    requests: int = 0
+    retries: int = 0
+    trials: int = 0
+
+
+class Conclusion(NamedTuple):
+    """How a run ended, as far as that decides what it may write."""
+
+    results: Results
+    sound: bool
+    """It ran to its end, measured something, and met its floors."""
+    passed: bool
+    without_errors: tuple[str, ...] = ()
+    """Words for pytest that leave out the tests which ended in errors."""
+
+
+class ReplaySource:
+    threads = 0
+    """How many trials are asked at once. None are."""
+    is_fresh = False
+    """Whether the replies are others than those that the baseline was made from."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.recording = self._open()
+        self.manifest = settings.manifest
+        self.tools_unsupported = ""
+        if self.manifest and self.manifest.tools_unsupported and not self.threads:
+            self.tools_unsupported = "the server took no tools when this was recorded"
+
+    def _open(self) -> Recording:
+        refuse_to_mix(self.settings)
+        return Recording(self.settings.folder)
+
+    @property
+    def spent(self) -> Spent:
+        return Spent()
+
+    @property
+    def commands(self) -> Commands:
+        """Advice to record names the server of the cassettes, unless the user named one."""
+        commands = self.settings.commands
+        return replace(commands, server=commands.server or self._recorded_server)
+
+    @cached_property
+    def _recorded_server(self) -> str | None:
+        return suggest_server(self.recording.server(self.settings.prompting))
+
+    def select(self, tests: list[str]) -> None:
+        """Name these tests in every command that is printed from now on."""
+        self.settings = replace(self.settings, commands=self.settings.commands.selecting(*tests))
+
+    def replay_command(self) -> str:
+        return self.settings.commands.replay()
+
+    def opening_lines(self) -> list[str]:
+        return []
+
+    def conversation(self, key: TrialKey) -> Conversation:
+        arm = self.settings.arms[key.arm]
+        if refusal := self.refusals.get(key.arm):
+            raise ArmRefused(refusal)
+        try:
+            return self.recording.replay(self.settings.prompting, arm, key)
+        except NotRecorded:
+            self.require_support(key.arm)
+            raise
+
+    def require_support(self, arm: str | None) -> None:
+        if not self.supports(arm):
+            raise ToolsUnsupported(self.tools_unsupported)
+
+    def supports(self, arm: str | None) -> bool:
+        spec = self.settings.arms.get(arm or "")
+        return not (self.tools_unsupported and spec and spec.tools)
+
+    @cached_property
+    def refusals(self) -> dict[str, str]:
+        """The arms that are declared otherwise than when their cassettes were made."""
+        found = {}
+        for name, held in self.manifest.arms.items() if self.manifest else ():
+            ours = self.settings.arms.get(name, held)
+            if ours != held and any(self.recording.cassettes_of(name)):
+                changed = [
+                    f.name for f in fields(ours) if getattr(ours, f.name) != getattr(held, f.name)
+                ]
+                found[name] = (
+                    f"The arm {name} was recorded with other {' and '.join(changed)}, so it is not "
+                    f"run. Give it a new name, or delete {shown(self.recording.folder / safe_name(name))} "
+                    "and record it again, or make a recording of its own:\n"
+                    f"  {command_for_a_new_recording(self.settings)}"
+                )
+        return found
+
+    def search_log(self, name: str, arm: str | None, drawn_with: Json) -> SearchLog | None:
+        """The examples to run again, or None if Hypothesis is to draw new ones."""
+        try:
+            log = SEARCH_FILE.read_if_present(self.recording.search_path(name))
+        except DamagedFile as damage:
+            raise TrialError(str(damage)) from None
+        if log is None:
+            self.require_support(arm)
+            raise NotRecorded
+        return log
+
+    def ladder_log(self, arm: str, operator: str) -> LadderLog | None:
+        """The problems to ask again. Only a source with threads may be asked for more."""
+        try:
+            log = LADDER_FILE.read_if_present(self.recording.ladder_path(arm, operator))
+        except DamagedFile as damage:
+            raise TrialError(str(damage)) from None
+        if log is None:
+            self.require_support(arm)
+            raise NotRecorded
+        return log
+
+    def save_log(self, log: SearchLog | LadderLog) -> None:
+        """Replay has no new log."""
+
+    def halt(self, reason: str) -> None:
+        """Replay has no request to refuse."""
+
+    def close(self) -> None:
+        """Replay holds nothing open."""
+
+    def conclude(self, end: Conclusion) -> list[str]:
+        """Write what the run may leave behind, and say what that was."""
+        if not self.settings.options.accept:
+            return []
+        if not end.sound:
+            return ["The baseline is left as it was, since this run was stopped or failed."]
+        accept(self.recording, self.settings, end.results)
+        return [*self._widen(), f"Baseline accepted in {shown(self.recording.folder)}"]
+
+    def _widen(self) -> list[str]:
+        """Make this run's problems and arms part of what the recording replays by default."""
+        ours, lacking = self.settings.scope, 0
+
+        def widened(held: Manifest | None) -> Manifest:
+            nonlocal lacking
+            assert held is not None, "a run that measured something has a manifest"
+            wider = held.scope.widened_by(ours)
+            lacking = lacking_to_widen(self.recording, held.scope, wider, self.supports)
+            arms = {name: self.settings.arms[name] for name in ours.arms} | held.arms
+            return held if lacking else replace(held, scope=wider, arms=arms)
+
+        self.manifest = self.recording.update_manifest(widened)
+        if not lacking:
+            return []
+        return [
+            f"The recording replays what it did before, since it lacks {count(lacking, 'trial')} "
+            f"of this run's. To complete it: {self.commands.for_marker('accuracy').record()}"
+        ]
+
+
+def suggest_server(recorded: str | None) -> str | None:
+    """None where the environment names the same server, perhaps with a key in its URL."""
+    named = os.environ.get("OPENAI_BASE_URL")
+    return None if named and recorded and shown_url(named) == recorded else recorded

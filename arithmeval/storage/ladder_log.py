@@ -1,0 +1,27 @@
+"""`horizons/*.json`: every problem that was asked to find one horizon, in order."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from arithmeval.core.trial import TrialKey
+from arithmeval.storage.stored import StoredProblem
+from arithmeval.storage.versioned import FileKind
+
+
+@dataclass(frozen=True, kw_only=True)
+class LadderLog:
+    arm: str
+    operator: Annotated[str, Field(pattern=r"^[-+*/]$")]
+    seed: int
+    budget: int
+    problems: Annotated[list[StoredProblem], Field(min_length=1)]
+
+    def trial_keys(self) -> list[TrialKey]:
+        return [TrialKey(self.arm, problem) for problem in self.problems]
+
+
+LADDER_FILE = FileKind(
+    shape=LadderLog, remedy="--arith-mode record -m horizon mends it.", rows=("problems",)
+)
