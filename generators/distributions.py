@@ -13,6 +13,7 @@ from .problem import as_operand
 
 DEFAULT_DIGITS = 4
 MAX_DIGITS = 17
+MAX_INTEGER_DIGITS = 50
 DEFAULT_SIGMA = 1.2
 MAX_SIGMA = 8
 LINEAR_REACH = 5
@@ -91,8 +92,14 @@ class Distribution:
             object.__setattr__(self, "digits", int(sized[1]))
         if self.family not in (known := (*BUILT_IN, *_registered)):
             raise ValueError(f"{self.name!r} is not one of {', '.join(known)}")
-        if not 1 <= self.digits <= MAX_DIGITS:
-            raise ValueError(f"digits={self.digits!r} must be from 1 to {MAX_DIGITS}")
+        most = MAX_INTEGER_DIGITS if self.family == "integer" else MAX_DIGITS
+        if not 1 <= self.digits <= most:
+            hint = f"; only integer goes up to {MAX_INTEGER_DIGITS}" * (
+                self.digits > most == MAX_DIGITS
+            )
+            raise ValueError(
+                f"digits={self.digits!r} must be from 1 to {most} for {self.name}{hint}"
+            )
         if not 0 < self.sigma <= MAX_SIGMA:
             raise ValueError(f"sigma={self.sigma!r} must be above 0 and at most {MAX_SIGMA}")
 
@@ -102,16 +109,19 @@ class Distribution:
 
     def draw(self, rng: Random) -> Decimal:
         """One operand, rounded to the distribution's significant digits."""
-        value: float | Decimal
-        if self.name == "linear":
-            value = linear(rng)
-        elif self.name == "gaussian":
-            value = gaussian(rng, sigma=self.sigma)
-        elif self.family == "integer":
-            value = integer(rng, digits=self.digits)
-        else:
-            value = _registered[self.name](rng)
+        return self.round(self.draw_unrounded(rng))
+
+    def round(self, value: float | Decimal) -> Decimal:
         return as_operand(Context(prec=self.digits).create_decimal(value))
+
+    def draw_unrounded(self, rng: Random) -> float | Decimal:
+        if self.name == "linear":
+            return linear(rng)
+        if self.name == "gaussian":
+            return gaussian(rng, sigma=self.sigma)
+        if self.family == "integer":
+            return integer(rng, digits=self.digits)
+        return _registered[self.name](rng)
 
     def exponents(self) -> range:
         """The powers of ten of the leading digit that a search covers."""

@@ -3,7 +3,10 @@
 import re
 from dataclasses import dataclass, field, replace
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal, InvalidOperation
-from typing import Self
+from fractions import Fraction
+from typing import Protocol, Self
+
+from .result import Result
 
 OPERATORS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}
 MAX_OPERAND_DIGITS = 100
@@ -12,12 +15,6 @@ _ALREADY_WRITTEN_OUT = re.compile(r"-?(?:[1-9][0-9]{0,39}|0(?=\.))(?:\.[0-9]{0,3
 
 # The thread's own decimal context would round to 28 digits, and a caller may have changed it.
 EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN)
-
-
-class Result(Decimal):
-    """A true result. It knows its operator, because the tolerance depends on it."""
-
-    operator: str
 
 
 def written(number: Decimal) -> str:
@@ -31,7 +28,7 @@ def significant_digits(number: Decimal) -> int:
 
 def shift(number: Decimal, places: int) -> Decimal:
     """The number with its decimal point moved to the right, and no digit lost."""
-    return EXACT.scaleb(number, places)
+    return number.scaleb(places, EXACT)
 
 
 def as_operand(value: object) -> Decimal:
@@ -66,6 +63,19 @@ def compute(
     if EXACT.multiply(quotient, second) == first:
         return quotient
     return Context(prec=quotient_digits).divide(first, second)
+
+
+def to_decimal(value: Fraction, digits: int = QUOTIENT_DIGITS) -> Decimal:
+    """Exact if it terminates. Else it has `digits` digits, or enough to show a fraction."""
+    numerator, denominator = Decimal(value.numerator), Decimal(value.denominator)
+    places = value.denominator.bit_length()
+    if pow(10, places, value.denominator) == 0:
+        return Decimal(
+            written(Context(prec=numerator.adjusted() + 1 + places).divide(numerator, denominator))
+        )
+    while (rounded := Context(prec=digits).divide(numerator, denominator)) == int(rounded):
+        digits *= 2
+    return Decimal(written(rounded))
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,9 +113,13 @@ class Problem:
 
     @property
     def result(self) -> Result:
-        result = Result(written(compute(self.first, self.operator, self.second)))
-        result.operator = self.operator
-        return result
+        if self.divides:
+            return Result(to_decimal(Fraction(self.first) / Fraction(self.second)), "/")
+        return Result(written(compute(self.first, self.operator, self.second)), self.operator)
+
+    @property
+    def operands(self) -> tuple[Decimal, ...]:
+        return self.first, self.second
 
     @property
     def terms(self) -> int:
@@ -124,10 +138,24 @@ class Problem:
         return replace(self, first=shift(self.first, places))
 
 
-def complexity(problem: Problem) -> tuple[object, ...]:
-    """A sort key: fewer significant digits, then exponents nearer zero, then positive signs."""
-    operands = problem.first, problem.second
+class _Asked(Protocol):
+    @property
+    def operands(self) -> tuple[Decimal, ...]: ...
+    @property
+    def operator(self) -> str | None: ...
+
+
+def complexity(problem: _Asked) -> tuple[object, ...]:
+    """A sort key: fewer operands, fewer significant digits, exponents nearer zero, positive signs.
+
+    Questions in words come last, the shortest first.
+    """
+    operands, text = problem.operands, str(problem)
+    if problem.operator is None:
+        return True, len(text), text
     return (
+        False,
+        len(operands),
         sum(significant_digits(operand) for operand in operands),
         sum(abs(operand.adjusted()) for operand in operands),
         sum(operand < 0 for operand in operands),

@@ -1,21 +1,24 @@
 """Which problems a run asks."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from arithmeval.core.errors import BadInput
-from generators import Distribution, Problem, draw_problems
+from generators import AnyProblem, Distribution, draw_problems
 from generators.distributions import DEFAULT_DIGITS, DEFAULT_SIGMA
+from generators.draws import first_rounded
 
 
 @dataclass(frozen=True, kw_only=True)
 class Selection:
-    """`file` is the name of the user's own file, whose problems replace the drawn ones."""
+    """`file` is the name of the user's own file, and `drawn` is False if it is the only source."""
 
     seed: int = 0
     cases: int = 25
     digits: int = DEFAULT_DIGITS
     sigma: float = DEFAULT_SIGMA
     distributions: tuple[str, ...] = ("linear", "gaussian")
+    terms: int = 2
+    drawn: bool = True
     file: str | None = None
 
     def sources(self) -> list[Distribution]:
@@ -24,28 +27,35 @@ class Selection:
         except ValueError as error:
             raise BadInput(f"--arith-distributions: {error}") from None
 
-    def draw(self) -> list[Problem]:
-        problems: list[Problem] = []
+    def draw(self) -> list[AnyProblem]:
+        problems: list[AnyProblem] = []
         for source in self.sources():
             try:
-                problems += draw_problems(source, seed=self.seed, cases=self.cases)
+                problems += draw_problems(
+                    source, seed=self.seed, cases=self.cases, terms=self.terms
+                )
             except (ValueError, TypeError, ArithmeticError) as error:
                 raise BadInput(f"--arith-distributions: {source.name}: {error}") from None
         return problems
 
-    def extends(self, other: "Selection") -> bool:
-        """Whether this is a larger draw of the same kind, or a newer file in place of a file."""
-        if self.file or other.file:
-            return bool(self.file and other.file)
-        same_draw = replace(self, cases=other.cases, distributions=other.distributions) == other
-        wider = set(self.distributions) >= set(other.distributions)
-        return same_draw and wider and self.cases >= other.cases
+    def warnings(self) -> list[str]:
+        """A sentence for each registered distribution whose values are rounded when asked."""
+        return [
+            f"{source.name} gave {rounded[0]}, which is asked as {rounded[1]:f}: operands are "
+            f"rounded to {source.digits} significant digits. --arith-digits keeps more."
+            for source in (self.sources() if self.drawn else [])
+            if (
+                rounded := first_rounded(source, seed=self.seed, cases=self.cases, terms=self.terms)
+            )
+        ]
 
     def describe(self) -> str:
-        if self.file:
+        if self.file and not self.drawn:
             return f"from {self.file}"
         sigma = f", σ {self.sigma:g}" if "gaussian" in self.distributions else ""
+        terms = f", {self.terms} terms" if self.terms > 2 else ""
+        also = f"; and those from {self.file}" if self.file else ""
         return (
             f"{', '.join(self.distributions)}; {self.cases} for each distribution and operator; "
-            f"seed {self.seed}, {self.digits} digits{sigma}"
+            f"seed {self.seed}, {self.digits} digits{sigma}{terms}{also}"
         )

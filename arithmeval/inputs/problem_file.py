@@ -3,6 +3,7 @@
 import codecs
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from arithmeval.core.errors import BadInput
 from arithmeval.core.formatting import count, shown
@@ -10,7 +11,7 @@ from arithmeval.inputs.json_rows import read_json_rows
 from arithmeval.inputs.rows import Row, find_fields, row_of_text
 from arithmeval.inputs.tables import read_table
 from arithmeval.inputs.text import build_problem, decimal_marks
-from generators import Problem
+from generators import AnyProblem
 
 MAX_FILE_BYTES = 20_000_000
 _FAULTS_SHOWN = 20
@@ -22,10 +23,15 @@ _MARKED_ENCODINGS = {
 _SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def read_problems(path: Path) -> list[Problem]:
+class ProblemFile(NamedTuple):
+    problems: list[AnyProblem]
+    warnings: list[str]
+
+
+def read_problems(path: Path) -> ProblemFile:
     try:
         with path.open("rb") as file:
-            return _problems(_decode(file.read(MAX_FILE_BYTES + 1)))
+            return ProblemFile(_problems(_decode(file.read(MAX_FILE_BYTES + 1))), [])
     except OSError as error:
         raise BadInput(f"--arith-problems: cannot read {shown(path)}: {error.strerror}") from None
     except ValueError as error:
@@ -57,12 +63,12 @@ def _encoding(data: bytes) -> str:
     return "utf-8"
 
 
-def _problems(text: str) -> list[Problem]:
+def _problems(text: str) -> list[AnyProblem]:
     # A pasted Markdown fence becomes an empty line, so that the others keep their numbers.
     rows, comma_is_likely = _rows(re.sub(r"(?m)^```\w*$", "", text))
     written = [each for row in rows for each in (row.parts or ())[::2] if isinstance(each, str)]
     marks = decimal_marks(written, comma_is_likely=comma_is_likely)
-    problems: list[Problem] = []
+    problems: list[AnyProblem] = []
     faults = []
     for row in rows:
         try:

@@ -4,7 +4,10 @@ import re
 import unicodedata
 from decimal import Decimal
 
+from generators import Expression
+from generators.kinds import from_postfix
 from generators.problem import MAX_OPERAND_DIGITS, OPERATORS, Problem, as_operand
+from generators.syntax import parse
 
 _SIGNS = {
     **{sign: sign for sign in OPERATORS},
@@ -134,6 +137,8 @@ def build_problem(
     )
 
 
-def parse_problem(text: str) -> Problem:
+def parse_problem(text: str) -> Problem | Expression:
+    if not _PROBLEM.fullmatch(tidy := _tidy(text)):
+        return from_postfix(parse(re.sub("^(what is|calculate) ", "", tidy).rstrip(" =?")))
     parts = split_problem(text)
     return build_problem(parts, decimal_marks([parts[0], parts[2]]))
