@@ -7,8 +7,7 @@ from generators.problem import EXACT
 
 EXACT_OPERATORS = Decimal("1e-9")
 DIVISION = Decimal("1e-6")
-# Wide enough for any product of two operands, and bounded, since a centre may be a model's
-# answer with a vast exponent.
+# Bounded, since either side of a comparison may be a model's answer with a vast exponent.
 _WIDE = Context(prec=1000, Emax=EXACT.Emax, Emin=EXACT.Emin, traps=[])
 
 
@@ -18,13 +17,16 @@ class Around:
 
     centre: Decimal
     margin: Decimal
+    excluded: Decimal | None = None
+    """An end of the range that rounds to the next value, not to the centre."""
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Decimal | int | float):
             return False
         number = Decimal(str(other))
-        low, high = _WIDE.subtract(self.centre, self.margin), _WIDE.add(self.centre, self.margin)
-        return number.is_finite() and low <= number <= high
+        if not number.is_finite() or number == self.excluded:
+            return False
+        return _WIDE.subtract(number, self.centre).copy_abs() <= self.margin
 
     __hash__ = None  # type: ignore[assignment]
 
@@ -34,7 +36,10 @@ class Around:
 
 @dataclass(frozen=True, kw_only=True)
 class Tolerance:
-    """A `relative` of None means the default: 1e-6 for division and 1e-9 for the rest."""
+    """A `relative` of None means the default, which passes no wrong digit.
+
+    Only a quotient that is not whole, and may have no last digit, gets a relative 1e-6.
+    """
 
     relative: Decimal | None = None
     absolute: Decimal = Decimal(0)
@@ -50,21 +55,83 @@ class Tolerance:
 
     def around(self, value: Decimal, operator: str | None = None) -> Around:
         """What passes for `value`. A `problem.result` brings its own operator."""
-        relative = self.relative_for(operator or getattr(value, "operator", None))
         centre = Decimal(str(value))
-        return Around(centre, max(_WIDE.multiply(centre.copy_abs(), relative), self.absolute))
-
-    def relative_for(self, operator: str | None) -> Decimal:
-        if self.relative is not None:
-            return self.relative
-        return DIVISION if operator == "/" else EXACT_OPERATORS
+        margin, relative = self._margin(value, centre, operator)
+        if self.absolute >= margin:
+            return Around(centre, self.absolute)
+        if relative is None and _is_rounded(value) and centre.as_tuple().digits[-1] % 2:
+            # 0.125 rounds to 0.12 or to 0.13, as habits differ, but 0.135 never rounds to 0.13.
+            return Around(centre, margin, _WIDE.add(centre, margin.copy_sign(centre)))
+        return Around(centre, margin)
 
     def describe(self, operator: str | None = None) -> str:
-        if operator is None and self.relative is None:
-            text = f"{_short(EXACT_OPERATORS)} for + - *, {_short(DIVISION)} for /"
+        """The rule for all problems, or for those with one operator."""
+        division, others = _short(DIVISION), _short(EXACT_OPERATORS)
+        if self.relative is not None:
+            text = _short(self.relative)
+        elif not self.every_digit:
+            both = f"{others} for + - *, {division} for /"
+            text = {None: both, "/": division}.get(operator, others)
         else:
-            text = _short(self.relative_for(operator))
+            both = f"every digit ({division} for a quotient that is not whole)"
+            quotient = f"{division} (the last digit if whole)"
+            text = {None: both, "/": quotient}.get(operator, "the last digit")
+        return self._or_absolute(text)
+
+    def describe_for(self, result: Decimal) -> str:
+        """The margin of one `problem.result`, to follow "within": "1e-6", or "±0.5"."""
+        margin, relative = self._margin(result, Decimal(str(result)), None)
+        if relative is None:
+            return f"±{max(margin, self.absolute):g}"
+        return self._or_absolute(_short(relative))
+
+    def _or_absolute(self, text: str) -> str:
         return f"{text} or ±{_short(self.absolute)}" if self.absolute else text
+
+    def _margin(
+        self, value: Decimal, centre: Decimal, operator: str | None
+    ) -> tuple[Decimal, Decimal | None]:
+        """The margin, and the relative tolerance that gave it, if one did."""
+        if self.relative is not None:
+            return _share(centre, self.relative)
+        if _is_rounded(value):
+            return _half_unit(_last_place(centre)), None
+        place = min(0, _last_place(EXACT.normalize(centre)))
+        whole = place == 0 and getattr(value, "exact", True)
+        if _divides(value, operator) and not (whole and self.every_digit):
+            return _share(centre, DIVISION)
+        share = _share(centre, EXACT_OPERATORS)
+        if self.every_digit and _half_unit(place) < share[0]:
+            return _half_unit(place), None
+        return share
+
+
+def _divides(value: Decimal, operator: str | None) -> bool:
+    own = getattr(value, "operator", None)
+    if operator and operator != own:
+        return operator == "/"
+    return own == "/" or getattr(value, "divides", False)
+
+
+def _is_rounded(value: Decimal) -> bool:
+    """Whether it is a user's answer with decimals. "18.0" is only a float's way to write 18."""
+    if not getattr(value, "stated", False):
+        return False
+    place = _last_place(value)
+    return place < -1 or (place == -1 and value.as_tuple().digits[-1] != 0)
+
+
+def _last_place(number: Decimal) -> int:
+    exponent = number.as_tuple().exponent
+    return exponent if isinstance(exponent, int) else 0
+
+
+def _half_unit(place: int) -> Decimal:
+    return _WIDE.scaleb(5, place - 1)
+
+
+def _share(centre: Decimal, relative: Decimal) -> tuple[Decimal, Decimal]:
+    return _WIDE.multiply(centre.copy_abs(), relative), relative
 
 
 def parse_margin(text: str) -> Decimal:

@@ -6,8 +6,19 @@ from arithmeval.core.digits import ROUGH
 from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.trial import Conversation
 from arithmeval.grading import notation
-from arithmeval.tools.calculate import asked_by
+from arithmeval.grading.calls import calculated, called_rightly, first_wrong_call, rounded_by_server
+from arithmeval.grading.tokens import numbers_in
+from generators import AnyProblem
 from generators.problem import Problem, significant_digits
+
+__all__ = [
+    "called_rightly",
+    "first_wrong_call",
+    "rounded_by_server",
+    "why_no_answer",
+    "why_wrong_unaided",
+    "why_wrong_with_tool",
+]
 
 
 def why_no_answer(conversation: Conversation) -> str:
@@ -19,14 +30,12 @@ def why_no_answer(conversation: Conversation) -> str:
     return "leaked_call" if notation.holds_a_call(text) else "no_number"
 
 
-def why_wrong_unaided(problem: Problem, answer: Decimal, tolerance: Tolerance) -> str:
+def why_wrong_unaided(problem: AnyProblem, answer: Decimal, tolerance: Tolerance) -> str:
     expected = problem.result
     passing = tolerance.around(expected)
     if answer.copy_negate() == passing:
         return "sign"
-    if answer in (problem.first, problem.second) or (
-        problem.operator == "-" and answer.copy_negate() == problem.second
-    ):
+    if _is_an_operand(problem, answer):
         return "dropped_operand"
     places = expected.adjusted() - answer.adjusted()
     if answer and any(ROUGH.scaleb(answer, places + near) == passing for near in (-1, 0, 1)):
@@ -34,24 +43,34 @@ def why_wrong_unaided(problem: Problem, answer: Decimal, tolerance: Tolerance) -
     return "rounded" if is_rounding_of(expected, answer) else "digits"
 
 
-def why_wrong_with_tool(problem: Problem, answer: Decimal, conversation: Conversation) -> str:
+def _is_an_operand(problem: AnyProblem, answer: Decimal) -> bool:
+    if isinstance(problem, Problem):
+        subtracted = problem.operator == "-" and answer.copy_negate() == problem.second
+        return subtracted or answer in (problem.first, problem.second)
+    # The numbers in a question's words need not be operands of anything.
+    operands = numbers_in(str(problem)) if problem.terms else []
+    return answer.copy_abs() in map(Decimal.copy_abs, operands)
+
+
+def why_wrong_with_tool(
+    problem: AnyProblem, answer: Decimal, conversation: Conversation, tolerance: Tolerance
+) -> str:
     if not conversation.calls:
         return "tool_not_called"
-    if called_rightly(problem, conversation):
+    if called_rightly(problem, conversation, tolerance):
         return "result_rounded" if is_rounding_of(problem.result, answer) else "result_ignored"
-    valid = [asked for call in conversation.calls if (asked := asked_by(call))]
-    if not valid:
+    usable = [call for call in conversation.calls if not call.failed]
+    if not usable:
         return "bad_call"
-    if valid[-1].operator != problem.operator:
+    asked = calculated(usable[-1])
+    if asked is None or problem.terms is None:
+        return "wrong_result"
+    if not isinstance(problem, Problem):
+        return "wrong_step"
+    if asked.operator != problem.operator:
         return "wrong_operator"
-    swapped = (valid[-1].second, valid[-1].first) == (problem.first, problem.second)
+    swapped = (asked.second, asked.first) == (problem.first, problem.second)
     return "swapped_operands" if swapped else "wrong_operand"
-
-
-def called_rightly(problem: Problem, conversation: Conversation) -> bool:
-    """Any call with the question's own result is right, so `b + a` and `a + (-b)` are."""
-    asked = (asked_by(call) for call in conversation.calls)
-    return any(call is not None and call.result == problem.result for call in asked)
 
 
 def is_rounding_of(exact: Decimal, answer: Decimal) -> bool:

@@ -1,6 +1,9 @@
 """From a conversation to its verdict."""
 
+from dataclasses import replace
+
 from arithmeval.core.arm import ArmSpec
+from arithmeval.core.results import Results
 from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.trial import Conversation, Outcome, Trial, TrialKey
 from arithmeval.grading import causes
@@ -23,7 +26,10 @@ def grade(key: TrialKey, arm: ArmSpec, conversation: Conversation, tolerance: To
     elif answer == tolerance.around(problem.result):
         outcome, cause = "correct", None
     elif arm.tools:
-        outcome, cause = "wrong", causes.why_wrong_with_tool(problem, answer, conversation)
+        outcome, cause = (
+            "wrong",
+            causes.why_wrong_with_tool(problem, answer, conversation, tolerance),
+        )
     else:
         outcome, cause = "wrong", causes.why_wrong_unaided(problem, answer, tolerance)
     return Trial(
@@ -33,3 +39,17 @@ def grade(key: TrialKey, arm: ArmSpec, conversation: Conversation, tolerance: To
         answer=answer,
         cause=cause,
     )
+
+
+def regrade(results: Results, tolerance: Tolerance) -> Results:
+    """The same conversations under another tolerance, with no verdict, since none judged them.
+
+    Searches and horizons stay as they are: each of their outcomes chose what was asked next.
+    """
+    trials = [
+        grade(trial.key, results.arm(trial.arm), trial.conversation, tolerance)
+        if trial.measured
+        else trial
+        for trial in results.trials
+    ]
+    return replace(results, tolerance=tolerance, trials=trials, verdict=None)

@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from arithmeval.grading import literals
+from arithmeval.grading.notation import plain
 
 _TOKEN = re.compile(
     rf"""
@@ -64,3 +65,8 @@ def _ends_a_term(tokens: list[Token], at: int) -> bool:
     if at > 0 and tokens[at].kind == "close":
         at -= 1
     return at >= 0 and tokens[at].kind in ("number", "spelled", "close")
+
+
+def numbers_in(text: str) -> list[Decimal]:
+    """Every number in a text, whatever part it plays."""
+    return [token.value for token in tokenize(plain(text)) if token.value is not None]
