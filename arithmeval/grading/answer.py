@@ -3,81 +3,132 @@
 import re
 from decimal import Decimal
 
-from arithmeval.grading import notation
-from arithmeval.grading.mentions import Mention, mentions
-from arithmeval.grading.tokens import tokenize
+from arithmeval.grading import markup, notation, roles
+from arithmeval.grading.mentions import Mention
+from arithmeval.grading.ranking import choose
+from arithmeval.grading.tokens import numbers_in, tokenize
 
-_MARK = re.compile(r"""<answer>|\\boxed\s?\{|["'](?:final_)?(?:answer|result)["']\s?:""", re.I)
 _BARE = re.compile(r"-?[0-9]++(\.[0-9]++)?")
+_MARK = re.compile(r"""<answer>|\\(?:boxed|fbox)\s?\{|["'](?:final_?)?answer["']\s?:""", re.I)
+_WEAK_MARK = re.compile(r"""["'](?:final_?)?result["']\s?:""", re.I)
 _END_OF_FIELD = re.compile(r""",\s*+["']|\}""")
+_NEW_QUESTION = re.compile(
+    r"""^[#* ]{0,9}+ (?: (?P<label>(?:(?:next|new)[ ])?(?:question|problem|exercise|q))
+                         [ ]?\d{0,3}\*{0,2}:
+                       | what[ ]is[ ][-(\d][^\n?]{0,200}+\? )""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+_ONLY_MARKUP = re.compile(r"(?:\W|_|\\end\{\w++\*?\}|</\w++>)*+")
+_LIST_ITEM = re.compile(r"\s*+[-+*•]\s")
+_RULE = re.compile(r"\s*+(?:[-_=─—]{3,}+|\\hline)\s*+")
+_ANOTHER_LABEL = re.compile(r"\W*+(?:confidence|remainder)\W*+", re.IGNORECASE)
+_LINES_OF_A_COLUMN = 8
 
 
 def extract_answer(text: str) -> Decimal | None:
     """The number that a reply gives as its answer, or None if it gives none.
 
-    Reasoning, leaked tool calls, questions, operands and counts of digits are never answers.
-    Among the other numbers, the first rule that applies decides:
+    Reasoning, leaked tool calls, later turns, questions, operands and counts of digits are never
+    answers. Among the other numbers, the first rule that applies decides:
 
-    1. The last one marked: in `<answer>`, `\\boxed{}` or a JSON field `answer` or `result`.
-    2. The last one that its sentence calls the answer.
-    3. None, if the reply breaks off in the middle of a sum.
-    4. The last one stated, after `=`, `is` or the like, or alone. A reply that opens with
-       its result and then only shows working keeps the opening one.
-    5. The first one mentioned.
+    1. A number alone on the last line, whatever came before it.
+    2. The last one marked: in `<answer>`, `\\boxed{}` or a JSON field `answer` or `result`.
+    3. The last one that its sentence calls the answer.
+    4. None, if the reply breaks off in the middle of a sum.
+    5. The last one in bold, or the result that the reply opens with, unless working builds on it.
+    6. The last one stated, after `=`, `is` or the like.
+    7. The first one mentioned.
 
-    A correction ("Wait, ...") cancels what came before it. Brackets, checks and explanations
-    that follow a number do not replace it.
+    A correction ("Wait, ...") cancels what came before it, and an estimate gives way to the value
+    worked out. Brackets, checks and explanations that follow a number do not replace it.
     """
+    found = read(text)
+    return None if found is None else found.value
+
+
+def read(text: str) -> Mention | None:
     # Most replies are a bare number, as the instruction asks, and need none of the rules.
     if _BARE.fullmatch(text):
-        return Decimal(text)
-    text = notation.without_calls(notation.without_reasoning(text))
-    marked, rest = _split_at_last_mark(text)
-    if marked is None:
-        return _choose(text)
-    # A mark with no digit in it, such as an echoed "<answer>...</answer>", marks nothing.
-    fallback = None if re.search("[0-9]", marked) else _choose(rest)
-    answer = _choose(marked)
-    return fallback if answer is None else answer
+        return Mention(value=Decimal(text))
+    text = markup.said(text)
+    return _before_a_new_question(text) or _read_turn(text)
 
 
-def _split_at_last_mark(text: str) -> tuple[str | None, str]:
-    marks = list(_MARK.finditer(text))
+def _before_a_new_question(text: str) -> Mention | None:
+    """The answer of a reply that goes on to set itself another problem."""
+    start = 0
+    for question in _NEW_QUESTION.finditer(text):
+        found = _read_turn(text[start : question.start()])
+        if found and found.stated and not (found.hedged and question["label"] is None):
+            final = found.declared or found.concluded
+            # Working may ask itself questions too, but then it uses what it had so far.
+            used = found.value in numbers_in(text[question.start() :])
+            return (
+                found
+                if (final and not used) or (question["label"] and (final or not used))
+                else None
+            )
+        start = question.start()
+    return None
+
+
+def _read_turn(text: str) -> Mention | None:
+    marks = list(_MARK.finditer(text)) or list(_WEAK_MARK.finditer(text))
     if not marks:
-        return None, text
+        return _last_line(text) or choose(text)
     mark = marks[-1]
-    inside = text[mark.end() :]
-    if mark[0].startswith("<"):
-        inside = re.split("(?i)</answer>", inside, maxsplit=1)[0]
-    elif mark[0].startswith("\\"):
-        inside = _up_to_closing_brace(inside)
-    else:
-        inside = _END_OF_FIELD.split(inside, maxsplit=1)[0]
-    return inside, text[: mark.start()] + text[mark.end() + len(inside) :]
+    inside, after = _split(mark[0], text[mark.end() :])
+    later = after.partition("\n")[2]
+    if found := _last_line(later):
+        return found
+    found = choose(later)
+    if found and found.stated and not found.hedged and (found.declared or found.corrections):
+        return found
+    if found := _last_line(inside) or choose(inside):
+        found.stated = found.declared = True
+        return found
+    # A mark with no digit in it, such as an echoed "<answer>...</answer>", marks nothing.
+    return None if re.search("[0-9]", inside) else choose(text[: mark.start()] + after)
 
 
-def _up_to_closing_brace(text: str) -> str:
+def _split(mark: str, rest: str) -> tuple[str, str]:
+    """What a mark holds, and the prose that follows it."""
+    if mark.startswith("<"):
+        inside, *after = re.split("(?i)</answer>", rest, maxsplit=1)
+        return inside, "".join(after)
+    if not mark.startswith("\\"):
+        return _END_OF_FIELD.split(rest, maxsplit=1)[0], rest.rpartition("}")[2]
     depth = 1
-    for brace in re.finditer("[{}]", text):
+    for brace in re.finditer("[{}]", rest):
         depth += 1 if brace[0] == "{" else -1
         if not depth:
-            return text[: brace.start()]
-    return text
+            return rest[: brace.start()], rest[brace.end() :]
+    return rest, ""
 
 
-def _choose(text: str) -> Decimal | None:
-    text = notation.plain(text).rstrip()
-    found = list(mentions(tokenize(text)))
-    counting = [mention for mention in found if mention.declared or not mention.aside]
-    stated = [mention for mention in counting if mention.stated]
-    stated = [mention for mention in stated if mention.corrections == stated[-1].corrections]
-    if declared := [mention for mention in stated if mention.declared]:
-        return declared[-1].value
-    if re.search(r"[\d)] ?[-+*/=]$", text[-4:]) or not counting:
+def _last_line(text: str) -> Mention | None:
+    """Read apart from the rest, so that nothing in the working can change it."""
+    lines = text.splitlines()
+    while lines and _ONLY_MARKUP.fullmatch(lines[-1]):
+        lines.pop()
+    if not lines or _belongs_above(lines[-1], lines[-1 - _LINES_OF_A_COLUMN : -1]):
         return None
-    return (_opening_or_last(stated) if stated else counting[0]).value
+    tokens = [token for token in tokenize(notation.plain(lines[-1])) if token.kind != "line"]
+    while tokens and tokens[-1].text in (".", "!"):
+        tokens.pop()
+    if not tokens or tokens[0].value is None or any(token.kind != "word" for token in tokens[1:]):
+        return None
+    if roles.role(tokens, 0) != "alone":
+        return None
+    return Mention(value=tokens[0].value, percent=tokens[0].text.endswith("%"), concluded=True)
 
 
-def _opening_or_last(stated: list[Mention]) -> Mention:
-    first, last = stated[0], stated[-1]
-    return first if first.early and first.summing_up and not last.summing_up else last
+def _belongs_above(line: str, above: list[str]) -> bool:
+    """As an item of a list does, the value of another label, or the foot of a check's column."""
+    if not above:
+        return False
+    if _LIST_ITEM.match(line) and any(_LIST_ITEM.match(each) for each in above):
+        return True
+    if _RULE.fullmatch(above[-1]) and re.search(r"\d\W{0,9}$", "".join(above[-2:-1])):
+        return re.search("(?i)check|verif", "".join(above)) is not None
+    return _ANOTHER_LABEL.fullmatch(above[-1]) is not None

@@ -2,10 +2,11 @@
 
 from decimal import ROUND_DOWN, ROUND_HALF_EVEN, ROUND_HALF_UP, Context, Decimal
 
+from arithmeval.core.arm import ArmSpec
 from arithmeval.core.digits import ROUGH
 from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.trial import Conversation
-from arithmeval.grading import notation
+from arithmeval.grading import markup
 from arithmeval.grading.calls import calculated, called_rightly, first_wrong_call, rounded_by_server
 from arithmeval.grading.tokens import numbers_in
 from generators import AnyProblem
@@ -21,13 +22,12 @@ __all__ = [
 ]
 
 
-def why_no_answer(conversation: Conversation) -> str:
+def why_no_answer(conversation: Conversation, arm: ArmSpec) -> str:
     if conversation.ending != "finished":
         return conversation.ending
-    text = notation.without_reasoning(conversation.text)
-    if not text.strip():
-        return "empty"
-    return "leaked_call" if notation.holds_a_call(text) else "no_number"
+    if markup.holds_a_call(conversation.text, [tool["name"] for tool in arm.tools]):
+        return "leaked_call"
+    return "no_number" if markup.said(conversation.text).strip() else "empty"
 
 
 def why_wrong_unaided(problem: AnyProblem, answer: Decimal, tolerance: Tolerance) -> str:

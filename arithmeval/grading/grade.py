@@ -1,13 +1,15 @@
 """From a conversation to its verdict."""
 
 from dataclasses import replace
+from decimal import Decimal
 
 from arithmeval.core.arm import ArmSpec
 from arithmeval.core.results import Results
 from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.trial import Conversation, Outcome, Trial, TrialKey
 from arithmeval.grading import causes
-from arithmeval.grading.answer import extract_answer
+from arithmeval.grading.answer import read
+from generators import AnyProblem, shift
 
 GRADING = 2
 """Raise this with any change that can give a recorded reply another outcome."""
@@ -16,13 +18,14 @@ GRADING = 2
 def grade(key: TrialKey, arm: ArmSpec, conversation: Conversation, tolerance: Tolerance) -> Trial:
     problem = key.problem
     # A reply that was cut off may end in half a number, so only a finished one is read.
-    answer = extract_answer(conversation.text) if conversation.ending == "finished" else None
+    finished = conversation.ending == "finished"
+    answer = _answer(problem, conversation.text, tolerance) if finished else None
     outcome: Outcome
     cause: str | None
     if conversation.ending == "rejected_call":
         outcome, cause = "wrong", "bad_call"
     elif answer is None:
-        outcome, cause = "no_answer", causes.why_no_answer(conversation)
+        outcome, cause = "no_answer", causes.why_no_answer(conversation, arm)
     elif answer == tolerance.around(problem.result):
         outcome, cause = "correct", None
     elif arm.tools:
@@ -39,6 +42,17 @@ def grade(key: TrialKey, arm: ArmSpec, conversation: Conversation, tolerance: To
         answer=answer,
         cause=cause,
     )
+
+
+def _answer(problem: AnyProblem, text: str, tolerance: Tolerance) -> Decimal | None:
+    found = read(text)
+    if found is None:
+        return None
+    # A question that asks "what percent" may have 25 for its answer, as well as 0.25.
+    if found.percent and problem.terms is None:
+        points = shift(found.value, 2)
+        return points if points == tolerance.around(problem.result) else found.value
+    return found.value
 
 
 def regrade(results: Results, tolerance: Tolerance) -> Results:

@@ -16,7 +16,8 @@ _SCALE = "|".join(_SCALES)
 _WORD = "|".join(_WORD_VALUES)
 
 NUMERAL = rf"""
-    (?: (?P<whole>\d++[ ])?? (?P<numerator>\d++) / (?P<denominator>\d++) (?![.,^/]\d|e[-+]?\d)
+    (?: (?P<whole>\d++[ ])?? (?P<numerator>\d++) / (?:10\^(?P<places>\d++)|(?P<denominator>\d++))
+        (?![.,^/]\d|e[-+]?\d)
       | 10\^ (?P<bare_power>[-+]?\d++) (?!\.\d)
       | (?P<digits>
           (?: \d{{1,3}} (?:[ ]\d{{3}}(?!\d))++ | \d++ | (?<![\w.])(?=\.\d) )
@@ -40,13 +41,17 @@ _QUOTIENT = Context(prec=QUOTIENT_DIGITS, Emax=EXACT.Emax, Emin=EXACT.Emin)
 
 def read_numeral(match: re.Match[str]) -> Decimal | None:
     """The value of a match of NUMERAL, or None if it is malformed, as 3.14.15 is."""
-    if match["numerator"]:
+    if match["places"]:
+        value = None if match["whole"] else Decimal(match["numerator"])
+    elif match["numerator"]:
         value = _fraction(match)
     elif match["bare_power"]:
         value = Decimal(1)
     else:
         value = _decimal(match)
-    exponent = match["exponent"] or match["power"] or match["bare_power"] or "0"
+    exponent = (
+        match["exponent"] or match["power"] or match["bare_power"] or f"-{match['places'] or 0}"
+    )
     if value is None or len(exponent) > _LONGEST_EXPONENT:
         return None
     scale = -2 if match["percent"] else _SCALES.get((match["scale"] or "").lower(), 0)

@@ -1,204 +1,260 @@
-"""The part that each number plays in its sentence. Operands and counts play none."""
+"""Each number that could be a reply's answer, with what the reply says about it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+from arithmeval.core.digits import ROUGH
+from arithmeval.grading import roles
+from arithmeval.grading.roles import CONCLUDING, LINKS, NOTHING, NUMBERS, RESULT_NOUNS, words
 from arithmeval.grading.tokens import Token
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_LINKS = _words(
-    "= : ~ is are was be it's that's equals equal gives give giving gave get gets got getting "
-    "yields yield makes returns returned leaves leaving obtain have becomes produces output "
-    "outputs prints 是 为 等于"
-)
-_LINKS_BEFORE_A_PREPOSITION = _words(
-    "equal equates equivalent comes come out up down works rounds rounded rounding evaluates "
-    "simplifies amounts results resulting result arrive"
-)
-_FILLERS = _words(
-    "approximately approx about around roughly nearly exactly precisely simply just then also "
-    "therefore thus indeed actually still now us you"
-)
-_TAKES_AN_OPERAND = _words(
-    "by from of and to with between into for on at than add adding subtract subtracting multiply "
-    "multiplying divide dividing take number numbers step not carry write remainder r"
-)
-_OTHER_SUBJECTS = _words(
-    "first second operand operands numbers divisor dividend numerator denominator multiplier "
-    "multiplicand remainder carry exponent error precision input inputs digits places confidence"
-)
-_COUNTED = _words(
-    "significant sig decimal decimals digit digits place places figure figures step steps "
-    "dp sf d s zeros zeroes"
-)
-_RESULT_NOUNS = _words("result sum difference product quotient total value")
-_SEEKING = _words("find get calculate compute obtain determine reach check verify")
-_CONCLUDING = _words("so therefore thus hence finally final rounded rounding")
-_CORRECTING = _words("wait actually correction sorry oops mistake apologize apologise")
-_JUSTIFYING = _words("check checking verify verifying verification explanation proof note how why")
-_JUSTIFYING_IN_A_SENTENCE = _words("because since or")
-_NUMBERS = ("number", "spelled")
-_NOTHING = Token("stop", "")
+_SEEKING = words("find get calculate compute obtain determine reach check verify")
+_DERIVING = words("follows computed calculated found obtained")
+_CORRECTING = words("wait actually correction sorry oops mistake apologize apologise recalculate")
+_ESTIMATING = words("estimate estimates estimating estimation ballpark guess expect")
+_CHECKING = words("check checking verify verifying verification explanation breakdown proof note")
+_EXPLAINING = words("because since or if assuming")
+_OWNING = words("the her his their each per")
+_LONGEST_HEADING = 6
+_SAME_LINE, _NEW_LINE, _NEW_PARAGRAPH = range(3)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Mention:
-    """A number that stands alone, and so could be the answer."""
+    """A number that is no operand."""
 
     value: Decimal
-    stated: bool
+    percent: bool = False
+    stated: bool = True
     """It follows `=`, `is` or the like, or is a sentence by itself."""
-    declared: bool
+    declared: bool = False
     """Its sentence calls it the answer."""
-    summing_up: bool
-    """Its sentence calls it the result, draws a conclusion, or is only this number."""
-    early: bool
+    concluded: bool = False
+    """It is a paragraph by itself, or follows "Result:" or "So the total is"."""
+    summing_up: bool = False
+    """Its sentence names a result, draws a conclusion, or is only this number."""
+    early: bool = False
     """It is in one of the reply's first three sentences."""
-    aside: bool
+    bold: bool = False
+    hedged: bool = False
+    """It follows "about" or the like."""
+    estimate: bool = False
+    aside: bool = False
     """It is in brackets, a check or an explanation that follows another mention."""
-    corrections: int
+    built_on: bool = False
+    """Later working, outside any aside, has it for an operand."""
+    corrections: int = 0
     """How often the reply has corrected itself before it."""
+
+    def is_near(self, other: "Mention") -> bool:
+        """Within a factor of two, as an estimate or a revision of the same quantity would be."""
+        ratio = ROUGH.divide(self.value, other.value)
+        return ratio.is_finite() and Decimal("0.5") <= ratio <= 2
 
 
 @dataclass
-class _Reading:
-    """What the words so far say of the next number. The first three outlast a sentence."""
+class _Check:
+    """A check, note or explanation. It lasts until the working is seen to resume."""
 
-    found: bool = False
-    justifying: bool = False
-    corrections: int = 0
-    found_here: bool = False
+    of: Mention
+    since: int
+    """The sentence in which it began."""
+    on_its_line: bool = True
+    covering: bool = True
+    """Still on its own line, or in the paragraph that this line heads."""
+    filled: bool = False
+
+
+@dataclass
+class _Sentence:
+    """What a sentence's words so far say of its next number."""
+
+    tokens: list[Token]
+    gap: int
+    found: list[Mention] = field(default_factory=list)
+    operands: set[Decimal] = field(default_factory=set)
     declared: bool = False
-    summing_up: bool = False
+    names_a_result: bool = False
+    concluding: bool = False
     explaining: bool = False
     clause: set[str] = field(default_factory=set)
     brackets: list[bool] = field(default_factory=list)
 
-    def note(self, token: Token, before: Token) -> None:
-        text = token.text
+    def text(self, at: int) -> str:
+        return self.tokens[at].text if 0 <= at < len(self.tokens) else ""
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.found: list[Mention] = []
+        self.standing: Mention | None = None
+        self.unused: dict[Decimal, list[Mention]] = {}
+        self.first_used: dict[Decimal, int] = {}
+        self.check: _Check | None = None
+        self.corrections = self.number = 0
+        self.now = _Sentence([], _NEW_PARAGRAPH)
+
+    def read(self, sentence: _Sentence, next_gap: int) -> None:
+        self._leave_line(sentence.gap)
+        self.now = sentence
+        for at, token in enumerate(sentence.tokens):
+            if token.kind not in NUMBERS:
+                self._word(at, token)
+            elif token.value is not None:
+                self._number(at, token, token.value, next_gap)
+        self._promote()
+        self.number += 1
+
+    def _leave_line(self, gap: int) -> None:
+        check, last = self.check, self.now
+        if check is None or gap == _SAME_LINE:
+            return
+        if check.on_its_line:
+            heads = len(last.tokens) <= _LONGEST_HEADING or last.tokens[-1].text == ":"
+            check.on_its_line, check.covering = False, heads and not check.filled
+        elif gap == _NEW_PARAGRAPH and check.filled:
+            check.covering = False
+
+    def _word(self, at: int, token: Token) -> None:
+        now, text = self.now, token.text
+        before = now.tokens[at - 1] if at else NOTHING
         if token.kind == "open":
-            in_a_sum = before.kind in ("operator", "open") or before.text in _LINKS
-            self.brackets.append(any(self.brackets[-1:]) or (self.found and not in_a_sum))
+            in_a_sum = before.kind in ("operator", "open") or before.text in LINKS
+            now.brackets.append(any(now.brackets[-1:]) or (bool(self.found) and not in_a_sum))
         elif token.kind == "close":
-            del self.brackets[-1:]
+            del now.brackets[-1:]
         elif text in _CORRECTING:
             self.corrections += 1
-            self.justifying = self.explaining = False
-        elif text in _JUSTIFYING:
-            self.justifying = self.found
-        elif text in _JUSTIFYING_IN_A_SENTENCE:
-            self.explaining = self.found_here or (self.found and before.text == "is")
-        elif text == ",":
-            self.clause.clear()
+            self.check, now.explaining = None, False
+        elif (text in _CHECKING and before.text not in _OWNING) or self._asks_how(at):
+            if self.standing and not any(now.brackets[-1:]):
+                self.check = _Check(self.standing, self.check.since if self.check else self.number)
+        elif text in _EXPLAINING:
+            now.explaining = bool(now.found or (self.found and before.text == "is"))
+        elif text in (",", "but"):
+            now.clause.clear()
         elif token.kind == "word":
-            self.clause.add(text)
-            self.summing_up |= text in _RESULT_NOUNS or text in _CONCLUDING
-            if text == "answer" or (text in _RESULT_NOUNS and "final" in self.clause):
-                self.declared = self.clause.isdisjoint(_SEEKING)
+            now.clause.add(text)
+            now.names_a_result |= text in RESULT_NOUNS
+            now.concluding |= text in CONCLUDING
+            if text == "answer" or (text in RESULT_NOUNS and "final" in now.clause):
+                now.declared = now.clause.isdisjoint(_SEEKING)
+            elif text in _DERIVING and now.text(at + 1) != "to":
+                now.declared = False
+
+    def _asks_how(self, at: int) -> bool:
+        """As in "Here's how", but not "find how many"."""
+        before, text, after = (self.now.text(at + step) for step in (-1, 0, 1))
+        opens = before in ("", "is", "here's", "that's")
+        return text in ("how", "why") and opens and after not in ("many", "much")
+
+    def _number(self, at: int, token: Token, value: Decimal, next_gap: int) -> None:
+        now = self.now
+        role = roles.role(now.tokens, at)
+        # In the working, "1813 = 1800 + 13" only takes an operand apart.
+        if role == "operand" or (self.number and not at and now.text(1) == "="):
+            self._use(value.copy_abs())
+            return
+        alone, stated = role == "alone", role != "mentioned"
+        labelled = at == 2 and now.text(0) in ("result", "total") and now.text(1) in (":", "=")
+        apart = alone and now.gap == next_gap == _NEW_PARAGRAPH
+        nearby = {now.text(at - 1), now.text(at - 2)}
+        mention = Mention(
+            value=value,
+            percent=token.text.endswith("%"),
+            stated=stated,
+            concluded=stated and (apart or labelled or (now.concluding and now.names_a_result)),
+            summing_up=now.concluding or now.names_a_result or (alone and next_gap != _NEW_LINE),
+            early=self.number < 3,
+            bold=token.bold,
+            hedged=not nearby.isdisjoint(roles.HEDGES),
+            estimate=not now.clause.isdisjoint(_ESTIMATING),
+            aside=now.explaining or any(now.brackets[-1:]),
+            corrections=self.corrections,
+        )
+        mention.summing_up |= alone and not self.number
+        if now.declared and stated and not mention.aside:
+            # "The answer is 372, and the fee is 5" declares one number, but working may run on.
+            last = now.found[-1] if now.found and now.found[-1].declared else None
+            mention.declared = last is None or "=" in nearby or mention.is_near(last)
+            now.declared, now.explaining = mention.declared, not mention.declared
+        if self.check and stated and not mention.aside:
+            self.check.filled = True
+            if mention.declared or self._resumes(self.check, mention):
+                self.check = None
+        mention.aside |= self.check is not None or now.explaining
+        self._keep(mention)
+
+    def _resumes(self, check: _Check, mention: Mention) -> bool:
+        """A check comes back to a number that was given, and working goes on to a new one."""
+        given = self.first_used.get(mention.value.copy_abs(), self.number) < check.since
+        if check.on_its_line or given:
+            return False
+        unfinished = not (check.of.summing_up or check.of.declared) or check.of.hedged
+        if mention.concluded:
+            return unfinished or not check.covering
+        goes_on = check.of.value.copy_abs() in self.now.operands or mention.summing_up
+        return unfinished and not check.covering and (goes_on or mention.bold or check.of.estimate)
+
+    def _use(self, operand: Decimal) -> None:
+        now = self.now
+        now.operands.add(operand)
+        self.first_used.setdefault(operand, self.number)
+        if not (self.check or now.explaining or any(now.brackets[-1:])):
+            for earlier in self.unused.pop(operand, ()):
+                earlier.built_on = True
+
+    def _keep(self, mention: Mention) -> None:
+        self.found.append(mention)
+        self.now.found.append(mention)
+        self.unused.setdefault(mention.value.copy_abs(), []).append(mention)
+        if mention.stated and not mention.aside:
+            self.standing = mention
+
+    def _promote(self) -> None:
+        """In "So 3 crates hold 51 jars" or "Answer: Tom buys 12", any verb states a number."""
+        now = self.now
+        labelled = now.declared and ":" in (now.text(1), now.text(2))
+        found = [mention for mention in now.found if not mention.aside]
+        if not found or any(mention.stated for mention in found):
+            return
+        linked = any(token.text in ("=", "is") for token in now.tokens)
+        if labelled or (now.text(0) in CONCLUDING and not linked):
+            again = [each for each in found if self.standing and each.value == self.standing.value]
+            new = [each for each in found if each.value.copy_abs() not in self.first_used]
+            for mention in (again or new or (found if labelled else []))[-1:]:
+                mention.stated, mention.declared = True, labelled
+                self.standing = mention
 
 
-def mentions(tokens: list[Token]) -> Iterator[Mention]:
-    so_far = _Reading()
-    for number, sentence in enumerate(filter(None, _sentences(tokens))):
-        so_far = _Reading(so_far.found, so_far.justifying, so_far.corrections)
-        for at, token in enumerate(sentence):
-            if token.kind not in _NUMBERS:
-                so_far.note(token, sentence[at - 1] if at else _NOTHING)
-            elif number and not at and _neighbour(sentence, at, 1)[1].text == "=":
-                # In the working, "1813 = 1800 + 13" only takes an operand apart.
-                continue
-            elif token.value is not None and (stated := _role(sentence, at)) is not None:
-                aside = so_far.explaining or any(so_far.brackets[-1:])
-                yield Mention(
-                    value=token.value,
-                    stated=stated,
-                    declared=so_far.declared and stated and not aside,
-                    summing_up=so_far.summing_up or _neighbour(sentence, at, -1)[1] is _NOTHING,
-                    early=number < 3,
-                    aside=aside or so_far.justifying,
-                    corrections=so_far.corrections,
-                )
-                so_far.found = so_far.found_here = True
+def mentions(tokens: list[Token]) -> list[Mention]:
+    reader = _Reader()
+    sentences = list(_sentences(tokens))
+    gaps = [sentence.gap for sentence in sentences[1:]] + [_NEW_PARAGRAPH]
+    for sentence, next_gap in zip(sentences, gaps, strict=False):
+        reader.read(sentence, next_gap)
+    return reader.found
 
 
-def _sentences(tokens: list[Token]) -> Iterator[list[Token]]:
+def _sentences(tokens: list[Token]) -> Iterator[_Sentence]:
     """Questions are left out. A line break ends a sentence, unless a lone number completes it."""
     sentence: list[Token] = []
-    for at, token in enumerate(tokens):
-        if token.kind == "line" and sentence and _awaits_a_number(sentence[-1]):
-            ahead, beyond, *_ = *tokens[at + 1 : at + 3], _NOTHING, _NOTHING
-            if (
-                ahead.kind in ("number", "line")
-                and beyond.kind != "operator"
-                and beyond.text != "="
-            ):
-                continue
+    gap = _NEW_PARAGRAPH
+    for at, token in enumerate([*tokens, NOTHING]):
         if token.kind not in ("stop", "line"):
             sentence.append(token)
-        elif not (token.text == "." and sentence and sentence[-1].text == "approx"):
-            if token.text != "?":
-                yield sentence
+        elif not (sentence and _runs_on(sentence[-1], token, tokens[at + 1 : at + 3])):
+            if sentence and token.text != "?":
+                yield _Sentence(sentence, gap)
+                gap = _SAME_LINE
             sentence = []
-    yield sentence
+            gap = max(gap, min(token.text.count("\n"), _NEW_PARAGRAPH))
 
 
-def _awaits_a_number(last: Token) -> bool:
-    return last.text in _LINKS or last.text == "answer"
-
-
-def _neighbour(sentence: list[Token], at: int, step: int) -> tuple[int, Token]:
-    """The nearest token on one side, past brackets and words such as "approximately"."""
-    bracket = "open" if step < 0 else "close"
-    for near in range(at + step, at + 9 * step, step):
-        if not 0 <= near < len(sentence):
-            break
-        token = sentence[near]
-        if token.kind != bracket and not (step < 0 and token.text in _FILLERS):
-            return near, token
-    return at, _NOTHING
-
-
-def _role(sentence: list[Token], at: int) -> bool | None:
-    """True if the number is stated, False if only mentioned, None if it is no answer at all."""
-    left, before = _neighbour(sentence, at, -1)
-    right, after = _neighbour(sentence, at, 1)
-    beyond = _neighbour(sentence, right, 1)[1] if after is not _NOTHING else _NOTHING
-    ends_clause = after is _NOTHING or after.kind in ("mark", "open")
-    dash_before_prose = after.text == "-" and beyond.kind == "word"
-    if before.kind == "operator" or (after.kind == "operator" and not dash_before_prose):
-        return None
-    if after.text in _COUNTED or (after.text in ("and", "by", "from") and beyond.kind in _NUMBERS):
-        return None
-    if not ends_clause and (sentence[at].kind == "spelled" or sentence[at].text.endswith("%")):
-        return None
-    if before is _NOTHING:
-        return after is _NOTHING or after.kind == "open"
-    earlier = [token.text for token in sentence[max(0, left - 2) : left]]
-    if before.text in _LINKS or before.text == "answer":
-        return None if _names_something_else(sentence, left) else True
-    if before.text in ("to", "in", "at") and _LINKS_BEFORE_A_PREPOSITION.intersection(earlier[-1:]):
-        return True
-    if before.text == "of" and earlier[:1] in (["a"], ["an"], ["final"]):
-        return True if earlier[-1] in _RESULT_NOUNS or earlier[-1] == "answer" else None
-    if before.text in _TAKES_AN_OPERAND or sentence[at].kind == "spelled":
-        return None
-    return before.text in _CONCLUDING and after is _NOTHING
-
-
-def _names_something_else(sentence: list[Token], link: int) -> bool:
-    """As in "the divisor is 4", but not "the result to 7 digits is 4" or "the two numbers is"."""
-    subject = sentence[max(0, link - 4) : link]
-    words = [token.text for token in subject]
-    if words[-1:] == ["number"]:
-        words.pop()
-    qualifies = any(token.kind in _NUMBERS or token.text in ("of", "to", "by") for token in subject)
-    return bool(words) and words[-1] in _OTHER_SUBJECTS and not (qualifies and _plural(words[-1]))
-
-
-def _plural(word: str) -> bool:
-    return word.endswith("s")
+def _runs_on(last: Token, end: Token, following: list[Token]) -> bool:
+    if end.kind == "stop":
+        return (last.text, end.text) == ("approx", ".")
+    ahead, beyond, *_ = *following, NOTHING, NOTHING
+    lone = ahead.kind in ("number", "line") and beyond.kind != "operator" and beyond.text != "="
+    return lone and (last.text in LINKS or last.text == "answer")

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from arithmeval.grading import literals
-from arithmeval.grading.notation import plain
+from arithmeval.grading.notation import BOLD, plain
 
 _TOKEN = re.compile(
     rf"""
@@ -16,7 +16,7 @@ _TOKEN = re.compile(
         | \b(?:multiplied|divided)[ ]by\b | \badded[ ]to\b | \bsubtracted[ ]from\b )
     | (?P<word>[a-z][a-z0-9]*+(?:'[a-z]++)?|[是为]|等于)
     | (?P<open>[(\[]) | (?P<close>[)\]])
-    | (?P<stop>[.!?;]) | (?P<line>\n\s*+) | (?P<mark>[=:,~—])
+    | (?P<stop>[.!?;]) | (?P<line>\n\s*+) | (?P<mark>[=:,~—]) | (?P<bold>{BOLD})
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
@@ -27,16 +27,22 @@ class Token(NamedTuple):
     kind: str
     text: str
     value: Decimal | None = None
+    bold: bool = False
 
 
 def tokenize(text: str) -> list[Token]:
     """Each sign is folded into its number. A malformed number has no value."""
     tokens: list[Token] = []
+    bold = False
     for match in _TOKEN.finditer(text):
-        if match["suffix"]:
+        if match["bold"]:
+            bold = True
+        elif match["suffix"]:
             tokens.append(Token("word", "ordinal"))
+            bold = False
         elif match["number"]:
-            _append_signed(tokens, Token("number", match[0], literals.read_numeral(match)))
+            _append_signed(tokens, Token("number", match[0], literals.read_numeral(match), bold))
+            bold = False
         elif match["spelled"]:
             _append_signed(tokens, Token("spelled", match[0], literals.read_spelled(match[0])))
         else:
