@@ -113,7 +113,9 @@ def _last_line(text: str) -> Mention | None:
         lines.pop()
     if not lines or _belongs_above(lines[-1], lines[-1 - _LINES_OF_A_COLUMN : -1]):
         return None
-    tokens = [token for token in tokenize(notation.plain(lines[-1])) if token.kind != "line"]
+    # Right under other working, "≈ 5" only continues it.
+    line = lines[-1] if "".join(lines[-2:-1]).strip() else lines[-1].lstrip(" ≈~")
+    tokens = [token for token in tokenize(notation.plain(line)) if token.kind != "line"]
     while tokens and tokens[-1].text in (".", "!"):
         tokens.pop()
     if not tokens or tokens[0].value is None or any(token.kind != "word" for token in tokens[1:]):

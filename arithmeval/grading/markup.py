@@ -57,6 +57,8 @@ _UNMARKED_CALL = re.compile(
     | \bcall:\w{{1,64}}+ \{{ [^{{}}]*+
     | ["'](?:arguments|parameters|args|params|(?:action_|tool_)?input)["'] \s{{0,9}}:\s{{0,9}}
       "?\{{ (?:[^{{}}]++|\{{[^{{}}]*+\}}?)*+
+    | \{{ \s{{0,9}} ["'](?:tool|function|action)(?:_name)?["'] \s{{0,9}}:
+      (?![^{{}}]*"(?:answer|result)") [^{{}}]*+
     | ["']name["'] \s{{0,9}}:\s{{0,9}} ["'](?:calculate|evaluate)["']
     | \\?["'](?:first|second|expression)\\?["'] \s{{0,9}}:\s{{0,9}} [^,}}\n]*+
     | \b(?:calculate|evaluate) {_IN_BRACKETS}

@@ -60,10 +60,13 @@ class _Check:
     of: Mention
     since: int
     """The sentence in which it began."""
-    on_its_line: bool = True
+    note: bool
+    opening: bool = True
+    """Still in the sentence that names it."""
     covering: bool = True
-    """Still on its own line, or in the paragraph that this line heads."""
+    """Still in that sentence, or in the paragraph that the sentence heads."""
     filled: bool = False
+    """It has stated a number."""
 
 
 @dataclass
@@ -96,7 +99,7 @@ class _Reader:
         self.now = _Sentence([], _NEW_PARAGRAPH)
 
     def read(self, sentence: _Sentence, next_gap: int) -> None:
-        self._leave_line(sentence.gap)
+        self._leave_sentence(sentence.gap)
         self.now = sentence
         for at, token in enumerate(sentence.tokens):
             if token.kind not in NUMBERS:
@@ -106,13 +109,14 @@ class _Reader:
         self._promote()
         self.number += 1
 
-    def _leave_line(self, gap: int) -> None:
+    def _leave_sentence(self, gap: int) -> None:
         check, last = self.check, self.now
-        if check is None or gap == _SAME_LINE:
+        if check is None:
             return
-        if check.on_its_line:
-            heads = len(last.tokens) <= _LONGEST_HEADING or last.tokens[-1].text == ":"
-            check.on_its_line, check.covering = False, heads and not check.filled
+        if check.opening:
+            announces = len(last.tokens) <= _LONGEST_HEADING or gap == _SAME_LINE
+            heads = last.tokens[-1].text == ":" or (announces and not check.note)
+            check.opening, check.covering = False, heads and not check.filled
         elif gap == _NEW_PARAGRAPH and check.filled:
             check.covering = False
 
@@ -129,7 +133,8 @@ class _Reader:
             self.check, now.explaining = None, False
         elif (text in _CHECKING and before.text not in _OWNING) or self._asks_how(at):
             if self.standing and not any(now.brackets[-1:]):
-                self.check = _Check(self.standing, self.check.since if self.check else self.number)
+                since = self.check.since if self.check else self.number
+                self.check = _Check(self.standing, since, note=text == "note")
         elif text in _EXPLAINING:
             now.explaining = bool(now.found or (self.found and before.text == "is"))
         elif text in (",", "but"):
@@ -189,7 +194,7 @@ class _Reader:
     def _resumes(self, check: _Check, mention: Mention) -> bool:
         """A check comes back to a number that was given, and working goes on to a new one."""
         given = self.first_used.get(mention.value.copy_abs(), self.number) < check.since
-        if check.on_its_line or given:
+        if check.opening or given:
             return False
         unfinished = not (check.of.summing_up or check.of.declared) or check.of.hedged
         if mention.concluded:

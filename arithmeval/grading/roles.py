@@ -24,7 +24,7 @@ CONCLUDING = words("so therefore thus hence finally final rounded rounding altog
 HEDGES = words("approximately approx about around roughly nearly near close ~")
 _LINKS_BEFORE_A_PREPOSITION = words(
     "equal equates equivalent comes come out up down works rounds rounded rounding evaluates "
-    "simplifies amounts results resulting result arrive grows close left"
+    "simplifies amounts results resulting result arrive grows close left ends stands"
 )
 _FILLERS = (HEDGES - {"~", "close"}) | words(
     "exactly precisely simply just then also therefore thus indeed actually still now us you only"
@@ -32,7 +32,7 @@ _FILLERS = (HEDGES - {"~", "close"}) | words(
 _TAKES_AN_OPERAND = words(
     "by from of and to with between into for on at than add adding subtract subtracting multiply "
     "multiplying divide dividing take number numbers step not carry borrow write remainder r "
-    "after in within per all the these those each every"
+    "after in within per all the these those each every her his their"
 )
 _LEADS_TO_A_RESULT = words("to with at for in")
 _OTHER_SUBJECTS = words(

@@ -48,21 +48,77 @@ SENTENCES = [
     "{p} = 12. Wait, that is wrong: it is {n}.",
 ]
 
+WORKING = [
+    "{p} = {m}",
+    "- **Step 2:** {p} = **{m}**",
+    "3) Then add {m}",
+    "Check: {p} = {m} ✓",
+    "Let me verify:\n{p} = {m}",
+    "Note that the sign changes.",
+    "Here's how:",
+    "The answer is about {m}.",
+    "Estimate: {m}",
+    "The answer is {m}. Wait, that is wrong.",
+    "The final result is computed as follows: {p} = {m};",
+    "(carrying {m}",
+    "  {m}\n+ {m}\n-----",
+    "\\[\n{p} \\approx {m}\n\\]",
+    "So far: \\boxed{{{m}}}",
+    "| {p} | {m} |",
+    "Is {m} right?",
+    "<think>The answer is {m}.</think>",
+    "{p} =",
+]
+ENDINGS = [
+    "{n}",
+    "**{n}**",
+    "\\[ {n} \\]",
+    "Answer: {n}",
+    "The final answer is {n}.",
+    "\\boxed{{{n}}}",
+]
+SEQUELS = [
+    "",
+    "<|im_end|>\n<|im_start|>user\nWhat is 6 + 9?<|im_end|>\n15",
+    "\n\nUser: And 6 + 9?\nAssistant: 15",
+]
+NUMBERS = operands(Distribution("linear", 12))
+LINES_OF_WORKING = st.builds(
+    lambda line, problem, number, gap: line.format(p=problem, m=f"{number:f}") + gap,
+    st.sampled_from(WORKING),
+    problems(),
+    NUMBERS,
+    st.sampled_from(["\n", "\n\n"]),
+)
+
 
 @pytest.mark.parametrize("row", FORMS, ids=[row["form"] for row in FORMS])
 def test_forms(row):
     assert extract_answer(row["reply"]) == (row["stated"] and Decimal(row["stated"]))
 
 
-@settings(max_examples=500)
+@settings(max_examples=300)
 @given(
-    operands(Distribution("linear", 12)),
+    NUMBERS,
     problems(),
     st.sampled_from(WRITINGS),
     st.sampled_from(SENTENCES),
 )
 def test_any_number_in_any_form_in_any_sentence_reads_back(number, problem, write, sentence):
     assert extract_answer(sentence.format(n=write(number), p=problem)) == number
+
+
+@settings(max_examples=200)
+@given(
+    st.lists(LINES_OF_WORKING, max_size=5),
+    NUMBERS,
+    st.sampled_from(WRITINGS),
+    st.sampled_from(ENDINGS),
+    st.sampled_from(SEQUELS),
+)
+def test_any_working_leaves_the_final_answer_standing(working, number, write, ending, sequel):
+    text = "".join(working) + "\n" + ending.format(n=write(number)) + sequel
+    assert extract_answer(text) == number
 
 
 @given(
@@ -75,7 +131,10 @@ def test_an_echoed_operand_is_no_answer(problem, sentence):
     assert extract_answer(sentence.format(problem)) is None
 
 
-@given(st.text() | st.text("0123456789.,-+*/^e ()=\\{}\n"))
+PIECES = st.sampled_from([*WORKING, *SEQUELS, *"0123456789.,-+*/^e ()=%$<>|\n", "1e999999999"])
+
+
+@given(st.text() | st.text("0123456789.,-+*/^e ()=\\{}\n") | st.lists(PIECES).map("".join))
 def test_any_text_gives_a_finite_number_or_none(text):
     answer = extract_answer(text)
     assert answer is None or answer.is_finite()

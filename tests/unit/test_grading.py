@@ -2,9 +2,15 @@ from decimal import Decimal
 
 import pytest
 
+from arithmeval.core.arm import ArmSpec
 from arithmeval.core.tolerance import Tolerance
+from arithmeval.core.tool import Call
+from arithmeval.core.trial import Conversation, Trial, TrialKey
+from arithmeval.grading.causes import first_wrong_call, rounded_by_server
+from arithmeval.grading.grade import grade, regrade
+from generators import Problem
 from tests.support.server import call
-from tests.support.trials import calculate, trial
+from tests.support.trials import calculate, results, trial
 
 
 @pytest.mark.parametrize(
@@ -80,3 +86,65 @@ def test_the_calculator(arguments, output):
 def test_the_calculators_errors_never_change_since_recordings_hold_them(first):
     output = calculate(call(first, "+", 1)).output
     assert output == "Error: first must be a number of ordinary size."
+
+
+@pytest.mark.parametrize(
+    ("output", "text", "cause"),
+    [
+        ("$1,230.00", "1200", "result_ignored"),
+        ('{"fee": 30, "rows": [{"balance": 1230.0}]}', "30", "result_ignored"),
+        ('{"balance": "\\u20ac1,230.00"}', "30", "result_ignored"),
+        ("The balance is 1260.", "1260", "wrong_result"),
+        ("", "1260", "wrong_result"),
+        ("Error: 1230 is too large.", "1260", "bad_call"),
+    ],
+)
+@pytest.mark.parametrize("name", ["ledger", "calculate"])
+def test_causes_with_any_tool(name, output, text, cause):
+    made = Call(name=name, arguments='{"formula": "=A1"}', output=output)
+    assert trial("1260 - 30", text, made).cause == cause
+
+
+def test_a_users_own_calculate_is_judged_by_its_output():
+    made = Call(name="calculate", arguments=call(1260, "-", 30), output="1290")
+    assert trial("1260 - 30", "1290", made).cause == "wrong_result"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("<|tool_call>call:ledger{amount:58}<tool_call|>", "leaked_call"),
+        ('{"name": "ledger", "arguments": {"amount": 58}}', "leaked_call"),
+        ('I will use ledger("=A1").', "leaked_call"),
+        ('<ledger amount="58"/>', "leaked_call"),
+        ("<think>ledger(amount=58)</think>", "empty"),
+        ("Ask the ledger.", "no_number"),
+    ],
+)
+def test_a_leaked_call_of_any_tool(text, cause):
+    arm = ArmSpec(name="bot", tools=({"name": "ledger"},))
+    talk = Conversation(question="", text=text)
+    assert grade(TrialKey("bot", Problem(1, "+", 1)), arm, talk, Tolerance()).cause == cause
+
+
+@pytest.mark.parametrize(
+    ("first", "rounded"),
+    [
+        ("98765432109876540", True),
+        ("98765432109876544", True),
+        ("9.876543210987654e+16", True),
+        ("98765432109876543", False),
+        ("98765432109876000", False),
+        ('"98765432109876540"', False),
+    ],
+)
+def test_an_operand_that_passed_through_a_float(first, rounded):
+    assert rounded_by_server(trial("98765432109876543 - 2", "1", call(first, "-", 2))) == rounded
+
+
+def test_regrading_keeps_errors_and_changes_outcomes():
+    error = Trial.errored(TrialKey("plain", Problem(1, "+", 1)), "down")
+    loose = Tolerance(relative=Decimal("0.01"))
+    again = regrade(results([trial("2 / 3", "0.667"), trial("2 * 3", "7"), error]), loose)
+    assert [each.outcome for each in again.trials] == ["correct", "wrong", "error"]
+    assert again.tolerance == loose
