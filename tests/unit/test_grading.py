@@ -91,7 +91,7 @@ def test_the_calculators_errors_never_change_since_recordings_hold_them(first):
 @pytest.mark.parametrize(
     ("output", "text", "cause"),
     [
-        ("$1,230.00", "1200", "result_ignored"),
+        ("$1,230.00", "1111", "result_ignored"),
         ('{"fee": 30, "rows": [{"balance": 1230.0}]}', "30", "result_ignored"),
         ('{"balance": "\\u20ac1,230.00"}', "30", "result_ignored"),
         ("The balance is 1260.", "1260", "wrong_result"),
