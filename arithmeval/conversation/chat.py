@@ -3,27 +3,12 @@
 from collections.abc import Sequence
 
 from arithmeval.conversation import wire
+from arithmeval.conversation.providers import ENDING_OF_FINISH, REASONING_FIELDS
 from arithmeval.conversation.types import RequestedCall, Turn
-from arithmeval.core.errors import TrialError
+from arithmeval.core.errors import NeverRan, TrialError
 from arithmeval.core.tool import Json
-from arithmeval.core.trial import Ending, Usage
 
 ENDPOINT = "chat/completions"
-
-_ENDINGS: dict[str, Ending] = {
-    "length": "truncated",
-    "model_length": "truncated",
-    "content_filter": "refused",
-}
-_SERVER_FAULTS = ("error", "abort", "insufficient_system_resource")
-# A provider that sends one of these answers 400 unless it comes back unchanged.
-_REASONING_FIELDS = (
-    "reasoning",
-    "reasoning_content",
-    "reasoning_details",
-    "thought_signature",
-    "extra_content",
-)
 
 
 def request(history: list[Json], system: str, tools: Sequence[Json]) -> Json:
@@ -43,13 +28,17 @@ def last_outputs(request: Json, calls: int) -> list[str]:
     return [message["content"] for message in request["messages"][-calls:]]
 
 
-def read(body: Json, params: Json, turn: int) -> Turn:
-    choice = next(iter(wire.objects(body.get("choices"))), {})
-    message, finish = choice.get("message"), str(choice.get("finish_reason"))
-    if finish == "content_filter" and message is None:
-        message = {}
-    if not isinstance(message, dict) or choice.get("error") or finish in _SERVER_FAULTS:
-        raise TrialError(f"the server sent no finished choice, but: {str(choice or body)[:300]}")
+def read(body: Json, request: Json, turn: int) -> Turn:
+    choice = next(iter(wire.objects(body.get("choices"))), None)
+    if choice is None:
+        raise TrialError("the server sent no choices")
+    finish = str(choice.get("finish_reason") or "")
+    ending = ENDING_OF_FINISH.get(finish.partition(":")[0].lower(), "finished")
+    message = choice.get("message")
+    if message is None and ending == "finished":
+        raise NeverRan("the server sent a choice with no message")
+    if not isinstance(message := message or {}, dict):
+        raise TrialError("the server sent a message that is not an object")
     calls: list[RequestedCall] = []
     echoed_calls: list[Json] = []
     for item in wire.objects(message.get("tool_calls")):
@@ -61,17 +50,27 @@ def read(body: Json, params: Json, turn: int) -> Turn:
     echo = {"role": "assistant", "content": message.get("content"), "tool_calls": echoed_calls}
     text, refusal = wire.read_content(message.get("content"))
     refusal = refusal or str(message.get("refusal") or "")
+    usage = wire.read_usage(body, "prompt_tokens", "completion_tokens")
+    reasoned = any(_reasoning(message).values())
+    # Ollama gives up on a model that repeats one token, with no finish reason and no counts.
+    gave_up = not finish and wire.counts_nothing(body) and bool(text or reasoned)
+    # A server that finds the start of a call says "tool_calls", though the limit cut it off.
+    cut_call = not all(map(wire.is_whole, calls)) and wire.reached_limit(
+        usage, request.get("max_tokens"), request.get("max_completion_tokens")
+    )
+    if refusal:
+        ending = "refused"
+    elif gave_up or cut_call:
+        ending = "truncated"
     return Turn(
         text=text or refusal,
-        ending="refused" if refusal else _ENDINGS.get(finish, "finished"),
+        ending=ending,
         calls=calls,
         echo=[echo | _reasoning(message)],
-        usage=Usage(
-            input_tokens=wire.token_count(body, "prompt_tokens"),
-            output_tokens=wire.token_count(body, "completion_tokens"),
-        ),
+        usage=usage,
+        reasoned=reasoned,
     )
 
 
 def _reasoning(source: Json) -> Json:
-    return {key: source[key] for key in _REASONING_FIELDS if source.get(key) is not None}
+    return {key: source[key] for key in REASONING_FIELDS if source.get(key) is not None}

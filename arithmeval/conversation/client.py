@@ -1,145 +1,177 @@
 """The live client. Importing `openai` takes over a second, so replay never imports this."""
 
-import json
-import os
 import random
-import re
+from dataclasses import replace
 from time import monotonic
-from urllib.parse import parse_qsl, urlsplit
-
-import openai
+from urllib.parse import urlsplit
 
 from arithmeval.conversation import failures, wire
+from arithmeval.conversation.complaint import complaint_in
 from arithmeval.conversation.failures import Retry
+from arithmeval.conversation.reply import read_reply
+from arithmeval.conversation.secrets import Secrets, environment_key, shown_url
 from arithmeval.conversation.throttle import Throttle
-from arithmeval.conversation.types import Response
-from arithmeval.core.errors import Stop, TrialError
+from arithmeval.conversation.transport import Broken, Received, Transport, Unreachable
+from arithmeval.conversation.types import Response, Turn
+from arithmeval.core.errors import NeverRan, OutOfRequests, Stop, ToolsUnsupported, TrialError
 from arithmeval.core.tool import Json
 
 OPENAI_URL = "https://api.openai.com/v1"
-MAX_REPLY_BYTES = 16_000_000
-LONGEST_PAUSE = 120
 FIRST_BACK_OFF = 0.25
-# A shorter key is a placeholder for a local server, and might equal part of an answer.
-_SHORTEST_REAL_KEY = 8
-# OpenAI quotes a wrong key with its middle masked.
-_LOOKS_LIKE_A_KEY = re.compile(r"\bsk-[\w*.-]{6,}")
-_Unread = openai.Stream[object]
+_MOST_DOUBLINGS = 5
+_WORDS_SHOWN = 300
+# Hypothesis seeds the global generator, and warns of a test that draws from it.
+_JITTER = random.SystemRandom()
+
+
+class _AskAgain(Exception):
+    """The request must be put another way, which the client now knows."""
 
 
 class Client:
     def __init__(
-        self, *, base_url: str | None, timeout: float, params: Json, throttle: Throttle
+        self,
+        *,
+        base_url: str | None,
+        timeout: float,
+        throttle: Throttle,
+        params: Json | None = None,
     ) -> None:
-        key = os.environ.get("OPENAI_API_KEY", "").strip()
-        url = urlsplit(base_url or OPENAI_URL)
-        if not key and url.hostname == urlsplit(OPENAI_URL).hostname:
+        """`params` is not needed: a refused parameter is named from the request that held it."""
+        key, base_url = environment_key(), base_url or OPENAI_URL
+        if not key and urlsplit(base_url).hostname == urlsplit(OPENAI_URL).hostname:
             raise Stop(
                 "OPENAI_API_KEY is not set. Set it, or name your own server with --arith-base-url."
             )
         if not (key.isascii() and key.isprintable()):
             raise Stop("OPENAI_API_KEY holds a character that no key has. Copy it again.")
-        query = dict(parse_qsl(url.query))
-        in_query = [value for name, value in query.items() if "version" not in name]
-        self._secrets = [text for text in (key, url.password, *in_query) if text]
-        self._shown_url = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path.rstrip('/')}"
+        self._secrets = Secrets(base_url)
+        self._shown_url = shown_url(base_url)
         self._timeout = timeout
-        self._params = params
         self._throttle = throttle
-        self._include_refused = False
-        self._sdk = openai.OpenAI(
-            api_key=key or "none",
-            base_url=url._replace(query="").geturl(),
-            default_query=query,
-            timeout=openai.Timeout(timeout, connect=min(timeout, 10)),
-            max_retries=0,
-        )
+        self._refuses_include = False
+        self._streams_unasked = False
+        self._tools_worked = False
+        try:
+            self._transport = Transport(
+                base_url=base_url,
+                key=key,
+                timeout=timeout,
+                hide=self._secrets.hide,
+                before_redirect=throttle.count,
+            )
+        # A proxy or a certificate file named in the environment can fail in many ways.
+        except Exception as error:  # noqa: BLE001
+            raise Stop(
+                f"Cannot set up a connection to {self._shown_url}: {self._shown(str(error))}. "
+                "Check --arith-base-url, and any proxy or SSL_CERT_FILE in the environment."
+            ) from None
+
+    def close(self) -> None:
+        self._transport.close()
 
     def send(self, endpoint: str, request: Json) -> Response:
         """Return what the model said, trying again while the failure may pass."""
-        tries = 0
-        while isinstance(outcome := self._attempt(endpoint, request), Retry):
+        tries = faults = 0
+        while True:
             tries += 1
-            self._wait_to_retry(outcome, tries)
-        self._throttle.speed_up()
-        return outcome
+            # All is settled within the turn, so that no other thread slips past a pause or a stop.
+            with self._throttle.request(retry=tries > 1) as sent_at:
+                try:
+                    outcome = self._attempt(endpoint, request)
+                    if isinstance(outcome, Response):
+                        self._throttle.speed_up()
+                        return outcome
+                    faults += not outcome.rate_limit
+                    self._give_up_or_slow_down(outcome, faults, tries, sent_at)
+                except _AskAgain:
+                    continue
+                except Stop as stop:
+                    # Trials that have requests set aside may still finish under the cap.
+                    if not isinstance(stop, OutOfRequests):
+                        self._throttle.halt(str(stop))
+                    raise
+            # A stated wait already holds back every thread.
+            if outcome.after is None or outcome.rate_limit:
+                doublings = min(tries - 1, _MOST_DOUBLINGS)
+                self._throttle.sleep(FIRST_BACK_OFF * 2**doublings * _JITTER.uniform(0.75, 1.25))
 
-    def _wait_to_retry(self, retry: Retry, tries: int) -> None:
-        if tries >= retry.tries:
-            if retry.fatal:
-                raise Stop(retry.reason)
+    def _give_up_or_slow_down(self, retry: Retry, faults: int, tries: int, sent_at: float) -> None:
+        if retry.otherwise is ToolsUnsupported and self._tools_worked:
+            retry = Retry(reason=retry.reason, after=retry.after)
+        if retry.rate_limit:
+            if not self._throttle.outwait_limit(sent_at, stated=retry.after, least=FIRST_BACK_OFF):
+                raise TrialError(f"{retry.reason} (the limit has lasted over a minute)")
+        elif faults < retry.tries:
+            self._throttle.slow_down(retry.after)
+        elif retry.otherwise is TrialError:
             raise TrialError(f"{retry.reason} (tried {tries} times)")
-        if retry.after is not None and retry.after > LONGEST_PAUSE:
-            raise Stop(f"The server asks for a pause of {retry.after:.0f} s. {retry.reason}")
-        back_off = FIRST_BACK_OFF * 2 ** (tries - 1) * random.uniform(0.75, 1.25)
-        pause = back_off if retry.after is None else retry.after
-        self._throttle.back_off(pause, everyone=retry.after is not None)
+        else:
+            raise retry.otherwise(retry.reason)
 
     def _attempt(self, endpoint: str, request: Json) -> Response | Retry:
-        if self._include_refused:
+        # A cassette keeps the request as it was built, so these changes orphan none.
+        if self._refuses_include and failures.has_our_include(request):
             request = {key: value for key, value in request.items() if key != "include"}
-        url = f"{self._shown_url}/{endpoint}"
-        with self._throttle.request():
-            started = monotonic()
-            try:
-                text = self._post(endpoint, request)
-            except openai.APIStatusError as error:
-                return self._sort_failure(error, request, url)
-            except TrialError:
-                raise
-            # The SDK lets its HTTP library's own errors through while a body is being read.
-            except Exception as error:  # noqa: BLE001
-                return self._sort_breakdown(error, url)
-        return Response(
-            status=200, text=self._redact(text), url=url, seconds=round(monotonic() - started, 3)
+        if self._streams_unasked:
+            request = request | {"stream": False}
+        url, started = f"{self._shown_url}/{endpoint}", monotonic()
+        try:
+            received = self._transport.post(endpoint, request)
+        except Unreachable as error:
+            reason = f"Cannot reach {url}: {error}. Is the server running? Check --arith-base-url."
+            return Retry(reason=reason, tries=3, otherwise=Stop)
+        except TimeoutError:
+            return Retry(reason=f"no reply within --arith-timeout={self._timeout:g}", tries=3)
+        except Broken as error:
+            return Retry(reason=f"the connection failed: {self._shown(str(error))}")
+        seconds = round(monotonic() - started, 3)
+        response = Response(status=received.status, text=received.text, url=url, seconds=seconds)
+        turn = _read(endpoint, request, response)
+        if isinstance(turn, TrialError):
+            return self._sort_failure(turn, received, response, request)
+        if "tools" in request:
+            self._tools_worked = True
+        text = self._secrets.hide_in_reply(
+            response.text,
+            lambda hidden: _read(endpoint, request, replace(response, text=hidden)) == turn,
         )
-
-    def _post(self, endpoint: str, request: Json) -> str:
-        # The body goes out as built and comes back unparsed: the SDK's typed methods are slow to
-        # import and to run, and real servers do not keep to their types. `stream` asks nothing
-        # of the server. It only leaves the body unread, so that its size and time can be limited.
-        deadline = monotonic() + self._timeout
-        body = bytearray()
-        with self._sdk.post(
-            f"/{endpoint}", body=request, cast_to=object, stream=True, stream_cls=_Unread
-        ) as reply:
-            for chunk in reply.response.iter_bytes():
-                body += chunk
-                if len(body) > MAX_REPLY_BYTES:
-                    raise TrialError(f"the reply is over the limit of {MAX_REPLY_BYTES:,} bytes")
-                if monotonic() > deadline:
-                    raise TimeoutError
-        return body.decode("utf-8-sig", "replace")
+        return replace(response, text=text)
 
     def _sort_failure(
-        self, error: openai.APIStatusError, request: Json, url: str
-    ) -> Response | Retry:
-        text = _LOOKS_LIKE_A_KEY.sub("[redacted]", self._redact(error.response.text, shortest=4))
-        response = Response(status=error.status_code, text=text, url=url)
-        if wire.is_rejected_call(response):
-            return response
-        if "include" in request and failures.refuses_include(response):
-            self._include_refused = True
-            return Retry(reason="the server refuses `include`", after=0)
-        wait = failures.seconds_to_wait(error.response.headers.get("retry-after"))
-        verdict = failures.judge(response, request, self._params, wait)
+        self, error: TrialError, received: Received, response: Response, request: Json
+    ) -> Retry:
+        if isinstance(error, NeverRan):
+            return Retry(reason=str(error))
+        complaint = complaint_in(response, wire.parse_body(response.text))
+        if complaint is None:
+            raise TrialError(f"{error}, but: {self._shown(response.text)}")
+        if failures.is_stream(response) and request.get("stream") is not False:
+            self._streams_unasked = True
+            raise _AskAgain
+        if failures.refuses_include(complaint, request):
+            self._refuses_include = True
+            raise _AskAgain
+        verdict = failures.judge(
+            complaint,
+            said=f"HTTP {response.status}: {self._shown(complaint.words)}".rstrip(": "),
+            url=response.url,
+            request=request,
+            wait=failures.stated_wait(received.headers, complaint),
+        )
         if isinstance(verdict, Retry):
             return verdict
-        raise verdict from None
+        raise type(verdict)(self._secrets.hide(str(verdict)))
 
-    def _sort_breakdown(self, error: Exception, url: str) -> Retry:
-        cause = error.__cause__ if isinstance(error, openai.APIError) and error.__cause__ else error
-        kind, words = type(cause).__name__, self._redact(str(cause), shortest=4)
-        if kind in ("ConnectError", "ConnectTimeout", "ProxyError"):
-            reason = f"Cannot reach {url}: {words}. Is the server running? Check --arith-base-url."
-            return Retry(reason=reason, tries=3, fatal=True)
-        if "Timeout" in kind:
-            return Retry(reason=f"no reply within --arith-timeout={self._timeout:g}", tries=3)
-        return Retry(reason=f"the connection failed: {words or kind}")
+    def _shown(self, words: str) -> str:
+        """One short line with no control characters. Cutting it first could leave half a key."""
+        start = self._secrets.hide(words)[: _WORDS_SHOWN * 10]
+        printable = "".join(each if each.isprintable() else " " for each in start)
+        return " ".join(printable.split())[:_WORDS_SHOWN]
 
-    def _redact(self, text: str, *, shortest: int = _SHORTEST_REAL_KEY) -> str:
-        for secret in self._secrets:
-            if len(secret) >= shortest:
-                for form in (secret, json.dumps(secret)[1:-1].replace("/", "\\/")):
-                    text = text.replace(form, "[redacted]")
-        return text
+
+def _read(endpoint: str, request: Json, response: Response) -> Turn | TrialError:
+    try:
+        return read_reply(endpoint, request, response)
+    except TrialError as error:
+        return error

@@ -1,31 +1,22 @@
 """The tool loop: ask, run each call, return its output, and take the final text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Protocol
 
-from arithmeval.conversation import chat, responses, wire
-from arithmeval.conversation.types import RequestedCall, Send, Turn
+from arithmeval.conversation.reply import APIS, read_reply
+from arithmeval.conversation.types import RequestedCall, Send
 from arithmeval.core.arm import ArmSpec
 from arithmeval.core.prompting import Prompting
 from arithmeval.core.tool import Call, Json
 from arithmeval.core.trial import Conversation, Ending, Step, Usage
 from generators import AnyProblem
 
+__all__ = ["APIS", "Answer", "converse", "params_for"]
+
 Answer = Callable[[list[RequestedCall]], list[str]]
 """Gives the outputs of one reply's calls. The tools and a cassette both fit."""
 
 
-class Api(Protocol):
-    ENDPOINT: str
-
-    def request(self, history: list[Json], system: str, tools: Sequence[Json]) -> Json: ...
-    def read(self, body: Json, params: Json, turn: int) -> Turn: ...
-    def tool_output(self, call: RequestedCall, output: str) -> Json: ...
-    def last_outputs(self, request: Json, calls: int) -> list[str]: ...
-
-
-APIS: dict[str, Api] = {"responses": responses, "chat": chat}
 _ONLY_WITH_TOOLS = ("tool_choice", "parallel_tool_calls")
 
 
@@ -42,12 +33,8 @@ def converse(
         system = prompting.system_for(arm, problem, first=not steps)
         request = {"model": prompting.model, **api.request(history, system, arm.tools), **params}
         response = send(api.ENDPOINT, request)
-        if wire.is_rejected_call(response):
-            turn = _rejected(str(wire.error_of(response).get("failed_generation", "")))
-        else:
-            body = wire.body_of(response)
-            turn = api.read(body, params, len(steps))
-            served_by = str(body["model"]) if body.get("model") else served_by
+        turn = read_reply(api.ENDPOINT, request, response, len(steps))
+        served_by = turn.served_by or served_by
         spent.append(replace(turn.usage, requests=1, seconds=response.seconds))
         if not (turn.calls and arm.tools) or len(steps) == prompting.rounds_for(problem):
             break
@@ -80,7 +67,3 @@ def params_for(prompting: Prompting, arm: ArmSpec) -> Json:
         for key, value in (prompting.params | arm.params).items()
         if value is not None and (arm.tools or key not in _ONLY_WITH_TOOLS)
     }
-
-
-def _rejected(generation: str) -> Turn:
-    return Turn(text=generation, ending="rejected_call", calls=[], echo=[], usage=Usage())

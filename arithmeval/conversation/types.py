@@ -1,7 +1,7 @@
 """What goes to a server, and what comes back."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from arithmeval.core.tool import Json
 from arithmeval.core.trial import Ending, Usage
@@ -35,6 +35,8 @@ class Turn:
 
     text: str
     ending: Ending
-    calls: list[RequestedCall]
-    echo: list[Json]
-    usage: Usage
+    calls: list[RequestedCall] = field(default_factory=list)
+    echo: list[Json] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
+    reasoned: bool = False
+    served_by: str | None = None

@@ -3,9 +3,10 @@
 import json
 from typing import Any
 
-from arithmeval.conversation.types import RequestedCall, Response
+from arithmeval.conversation.types import RequestedCall
 from arithmeval.core.errors import TrialError
 from arithmeval.core.tool import Json
+from arithmeval.core.trial import Usage
 from arithmeval.tools.calls import parse_arguments
 
 
@@ -23,35 +24,11 @@ def parse_body(text: str) -> Any:
         return None
 
 
-def error_of(response: Response) -> Json:
-    """The error in a body as an object with a message, whichever shape it came in."""
-    body = parse_body(response.text)
-    if isinstance(body, list) and body:
-        body = body[0]
-    error = (body.get("error") or body) if isinstance(body, dict) else response.text
-    if not isinstance(error, dict):
-        error = {"message": error}
-    message = " ".join(str(error.get("message") or error.get("detail") or response.text).split())
-    return {**error, "message": message}
-
-
-def is_rejected_call(response: Response) -> bool:
-    """Groq checks a call against the schema, and reports the model's bad call as a 400."""
-    return response.status == 400 and error_of(response).get("code") == "tool_use_failed"
-
-
-def body_of(response: Response) -> Json:
-    body = parse_body(response.text)
-    if response.status != 200 or not isinstance(body, dict) or body.get("error"):
-        raise TrialError(f"the server sent no reply, but: {error_of(response)['message'][:300]}")
-    return body
-
-
 def objects(value: Any) -> list[Json]:
     if value is None:
         return []
     if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
-        raise TrialError(f"the server sent {str(value)[:100]!r} where a list of objects belongs")
+        raise TrialError("the server sent something else where a list of objects belongs")
     return value
 
 
@@ -82,15 +59,48 @@ def spare_id(turn: int, position: int) -> str:
     return f"call{turn:02d}{position:03d}"
 
 
+def is_whole(call: RequestedCall) -> bool:
+    return parse_arguments(call.arguments) is not None
+
+
+def reached_limit(usage: Usage, *limits: Any) -> bool:
+    spent = usage.output_tokens or 0
+    return any(type(limit) is int and 0 < limit <= spent for limit in limits)
+
+
 def echoed_arguments(call: RequestedCall) -> str:
     """Servers that parse the history answer 400 to arguments that are not a JSON object."""
-    return call.arguments if parse_arguments(call.arguments) is not None else "{}"
+    return call.arguments if is_whole(call) else "{}"
 
 
-def token_count(body: Json, key: str) -> int | None:
+def read_usage(body: Json, input_name: str, output_name: str) -> Usage:
+    """Counts that are all zero are unknown: no prompt is that short."""
     usage = body.get("usage")
-    count = usage.get(key) if isinstance(usage, dict) else None
-    return count if type(count) is int else None
+    if counts_nothing(body):
+        return Usage()
+    prompt, output = _count(usage, input_name), _count(usage, output_name)
+    total = _count(usage, "total_tokens")
+    reasoning = _count(field(usage, f"{output_name}_details"), "reasoning_tokens")
+    if total is not None and prompt and total - prompt > (output or 0):
+        # Gemini leaves its thinking out of the output's count, but not out of the total.
+        left_out = None if output is None else total - prompt - output
+        output, reasoning = total - prompt, reasoning or left_out
+    return Usage(input_tokens=prompt, output_tokens=output, reasoning_tokens=reasoning)
+
+
+def counts_nothing(body: Json) -> bool:
+    usage = body.get("usage")
+    counts = [each for each in usage.values() if type(each) is int] if type(usage) is dict else []
+    return len(counts) > 1 and not any(counts)
+
+
+def field(parent: Any, name: str) -> Any:
+    return parent.get(name) if isinstance(parent, dict) else None
+
+
+def _count(parent: Any, name: str) -> int | None:
+    count = field(parent, name)
+    return count if type(count) is int and count >= 0 else None
 
 
 def _as_text(arguments: Any) -> str:

@@ -2,106 +2,160 @@
 
 import pytest
 
-from arithmeval.conversation import client
-from arithmeval.conversation.throttle import Throttle
-from arithmeval.core.errors import Stop, ToolsUnsupported
-from tests.support.server import HANG_UP, Raw, failure, perfect
+from arithmeval.core.errors import Stop, ToolsUnsupported, TrialError
+from tests.support.connection import connections
+from tests.support.server import HANG_UP, Raw, envelope, failure, perfect
 
-PASSING = [failure(429, "slow down"), failure(500, "oops"), Raw(b"<h1>busy</h1>", 503), HANG_UP]
+NOTHING = {"input_tokens": 9, "output_tokens": 0, "prompt_tokens": 9, "completion_tokens": 0}
+PASSING = {
+    "500": failure(500, "oops"),
+    "503 as a page": Raw(b"<h1>busy</h1>", 503),
+    "hang-up": HANG_UP,
+    "409": failure(409, "conflict"),
+    "402 with a wait": failure(402, "budget in flight", {"retry-after": "2"}),
+    "502 in a 200": failure(200, "upstream", code=502),
+    "failed response": Raw({"status": "failed", "output": [], "error": {"code": "server_error"}}),
+    "error in a choice": Raw({"choices": [{"message": {"content": "7"}, "error": {"code": 503}}]}),
+    "broken off": Raw({"choices": [{"message": {"content": "7"}, "finish_reason": "error"}]}),
+    "no body": Raw(b"\n \n"),
+    "no output": Raw({"status": "completed", "output": [], "choices": [{}], "usage": NOTHING}),
+    "no content": Raw(envelope("chat", "") | envelope("responses", "") | {"usage": NOTHING}),
+    "no content or usage": Raw(envelope("chat") | envelope("responses") | {"usage": None}),
+}
+NO_ENDPOINTS = failure(503, "No endpoints found that support tool use.")
 
 
-@pytest.fixture(autouse=True)
-def _only_replies_are_recorded(tmp_path):
-    yield
-    assert all('"code":200' in path.read_text() for path in tmp_path.rglob("add_*"))
+@pytest.fixture
+def connect(server, api):
+    yield from connections(server, api=api)
+
+
+def fail_first(server, fault, times):
+    start = len(server.requests)
+    server.script = lambda asked: fault if len(server.requests) <= start + times else perfect(asked)
 
 
 @pytest.mark.parametrize("fault", PASSING)
-def test_a_failure_that_passes_is_retried(server, record, api, fault):
-    server.script = lambda asked: fault if len(server.requests) < 3 else perfect(asked)
-    assert record(api=api).correct
-    assert len(server.requests) == 3
+def test_a_failure_that_may_pass_is_tried_six_times(server, connect, fault):
+    connection = connect()
+    fail_first(server, PASSING[fault], 5)
+    assert connection.ask().text == "7"
+    assert connection.clock.now() > 5
+    fail_first(server, PASSING[fault], 6)
+    with pytest.raises(TrialError, match="tried 6 times"):
+        connection.ask()
+    assert (len(connection.responses), connection.throttle.sent) == (1, 12)
 
 
-@pytest.mark.parametrize("fault", PASSING)
-def test_a_failure_that_stays_is_an_error(server, record, api, fault, tmp_path):
-    server.script = lambda _: fault
-    assert record(api=api).outcome == "error"
-    assert 1 < len(server.requests) <= 8
-    assert not list(tmp_path.rglob("*.json"))
-
-
-def test_a_timeout(server, record, api):
-    server.delay = 1
-    assert "--arith-timeout" in record(api=api, timeout="0.05").error
-
-
-def test_retry_after_is_obeyed_by_every_thread(server, record, monkeypatch):
-    pauses = []
-    monkeypatch.setattr(Throttle, "back_off", lambda _, s, everyone: pauses.append((s, everyone)))
-    limited = failure(429, "wait", {"retry-after": "7"})
-    server.script = lambda asked: perfect(asked) if pauses else limited
-    assert record().correct
-    assert pauses == [(7, True)]
+@pytest.mark.parametrize("fault", ["500", "502 in a 200", "no content"])
+def test_a_failure_is_an_error_and_is_not_recorded(server, record, tmp_path, fault):
+    server.script = lambda _: PASSING[fault]
+    assert record().outcome == "error"
+    assert not list(tmp_path.rglob("add_*"))
 
 
 @pytest.mark.parametrize(
     ("fault", "advice"),
     [
         (failure(429, "pay up", type="insufficient_quota", code=None), "out of quota"),
+        (failure(400, "Your credit balance is too low to use the API."), "out of quota"),
+        (failure(402, "Insufficient credits"), "out of quota"),
+        (failure(429, "no", details=[{"quotaId": "RequestsPerDayPerModel"}]), "out of quota"),
         (failure(401, "no"), "OPENAI_API_KEY"),
         (failure(403, "no"), "OPENAI_API_KEY"),
-        (failure(400, "It does not exist.", code="model_not_found"), "no model 'scripted'"),
-        (failure(404, "model 'scripted' not found"), "no model 'scripted'"),
-        (Raw(b"404 page not found", 404), r"127\.0\.0\.1.*--arith-api.*/v1"),
-        (failure(400, "Unsupported", param="temperature"), "parameter 'temperature'"),
         (Raw([{"error": {"message": "API key not valid"}}], 400), "API key not valid"),
+        (failure(400, "It does not exist.", code="model_not_found"), "no model 'scripted'"),
+        (failure(403, "No access.", code="model_not_found"), "no model 'scripted'"),
+        (failure(404, "model 'scripted' not found"), "no model 'scripted'"),
+        (failure(404, "model: scripted", type="not_found_error"), "no model 'scripted'"),
+        (failure(400, "scripted is not a valid model ID"), "no model 'scripted'"),
+        (Raw(b"404 page not found", 404), r"127\.0\.0\.1.*--arith-api.*/v1"),
+        (Raw(b"", 501), "--arith-api"),
+        (failure(400, "Unsupported", param="max_tokens"), "parameter 'max_tokens'"),
+        (failure(400, "temperature is out of range"), "parameter 'temperature'"),
+        (failure(400, "It does not support tool_choice"), "parameter 'tool_choice'"),
+        (failure(400, "Unsupported", param="messages[0].role"), "system.*--arith-instruction"),
+        (failure(400, "Conversation roles must alternate"), "system.*--arith-instruction"),
+        (failure(400, "Developer instruction is not enabled"), "system.*--arith-instruction"),
+        (failure(400, "Invalid `signature` in `thinking`"), "--arith-instruction.*--arith-system"),
     ],
 )
-def test_a_failure_that_cannot_pass_stops_at_once(server, record, api, fault, advice):
+@pytest.mark.parametrize("api", ["chat"])
+def test_a_failure_that_cannot_pass_stops_the_run_at_once(server, connect, fault, advice):
     server.script = lambda _: fault
-    with pytest.raises(Stop, match=advice):
-        record(api=api, param=["temperature=0"])
+    connection = connect()
+    for _ in range(2):
+        with pytest.raises(Stop, match=advice):
+            connection.ask(arm="tool", temperature=0, tool_choice="auto")
     assert len(server.requests) == 1
 
 
 @pytest.mark.parametrize(
-    ("body", "words"),
+    ("fault", "words"),
     [
-        ({"error": "overloaded"}, "overloaded"),
-        ({"error": {"message": "overloaded"}}, "overloaded"),
-        ([{"error": {"message": "overloaded"}}], "overloaded"),
-        ({"choices": []}, "choices"),
-        (b"<html>Sign in</html>", "Sign in"),
+        (Raw({"error": "overloaded"}), "overloaded"),
+        (Raw({"error": {"message": "overloaded", "code": 400}}), "overloaded"),
+        (Raw([{"error": {"message": "overloaded"}}]), "overloaded"),
+        (failure(200, "Provider returned error", metadata={"raw": "no GPU"}), "error: no GPU"),
+        (Raw({"choices": []}), '"choices": \\[\\]'),
+        (Raw(b"<html>Sign in</html>"), "Sign in"),
+        (Raw(b"[" * 100_000), r"\[\["),
+        (failure(400, "Item 1 is\x1b[2J odd", param="input"), r"Item 1 is \[2J odd"),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_any_other_error_costs_one_trial_and_gives_the_servers_words(server, connect, fault, words):
+    fail_first(server, fault, 1)
+    connection = connect()
+    with pytest.raises(TrialError, match=words):
+        connection.ask()
+    assert connection.ask().text == "7"
+
+
+@pytest.mark.parametrize(
+    ("fault", "requests"),
+    [
+        (failure(400, "tiny does not support tools"), 1),
+        (failure(400, "`tool calling` is not supported with this model"), 1),
+        (failure(404, "No endpoints found that support tool use."), 1),
+        (failure(500, "tools param requires --jinja flag"), 6),
     ],
 )
-def test_a_success_that_holds_no_reply(server, record, api, body, words):
-    server.script = lambda _: Raw(body)
-    trial = record(api=api)
-    assert trial.outcome == "error"
-    assert words in trial.error
-
-
-def test_a_reply_over_the_limit(server, record, monkeypatch):
-    monkeypatch.setattr(client, "MAX_REPLY_BYTES", 1000)
-    server.script = lambda _: "7" * 2000
-    assert "over the limit" in record().error
-
-
-def test_no_tools(server, record, api):
-    server.script = lambda _: failure(400, "tiny does not support tools")
+def test_no_tools(server, connect, fault, requests):
+    server.script = lambda asked: fault if asked.arm == "tool" else perfect(asked)
+    connection = connect()
     with pytest.raises(ToolsUnsupported):
-        record(arm="tool", api=api)
+        connection.ask(arm="tool")
+    assert len(server.requests) == requests
+    assert connection.ask().text == "7"
 
 
-def test_connection_refused(server, record, api):
+def test_a_5xx_about_tools_that_passes(server, connect):
+    fail_first(server, NO_ENDPOINTS, 2)
+    assert connect().ask(arm="tool").text == "7"
+
+
+@pytest.mark.parametrize("fault", [NO_ENDPOINTS, failure(400, "tiny does not support tools")])
+def test_tools_that_have_worked_are_never_unsupported(server, connect, fault):
+    connection = connect()
+    connection.ask(arm="tool")
+    fail_first(server, fault, 7)
+    with pytest.raises(TrialError, match="support tool"):
+        connection.ask(arm="tool")
+    assert connection.ask(arm="tool").text == "7"
+
+
+def test_connection_refused(server, connect):
     server.stop()
+    connection = connect()
     with pytest.raises(Stop, match=server.url):
-        record(api=api)
+        connection.ask()
+    assert connection.clock.now() < 2
 
 
-def test_a_quoted_key_is_hidden(server, record, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "secret-0123456789")
-    server.script = lambda asked: failure(401, f"Wrong: {asked.headers['authorization']}")
-    with pytest.raises(Stop, match=r"Wrong: Bearer \[redacted\]"):
-        record()
+def test_a_proxy_that_cannot_be_used(connect, monkeypatch):
+    monkeypatch.setenv("https_proxy", "gopher://127.0.0.1:9")
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    with pytest.raises(Stop, match="proxy"):
+        connect()

@@ -6,6 +6,12 @@ import json
 import brotli
 import pytest
 
+from arithmeval.conversation.loop import converse
+from arithmeval.conversation.types import Response
+from arithmeval.core.arm import ArmSpec
+from arithmeval.core.errors import NeverRan
+from arithmeval.core.prompting import Prompting
+from generators import Problem
 from tests.support.server import Raw, call, envelope, failure, perfect
 
 SUM = call(3, "+", 4)
@@ -31,6 +37,10 @@ def first_call(body):
     return body["output"][0] if "output" in body else message(body)["tool_calls"][0]
 
 
+def finish(body, reason):
+    body.get("choices", [{}])[0]["finish_reason"] = reason
+
+
 def test_the_requests_of_a_tool_trial(ask, server):
     assert ask([SUM]).correct
     first, second = server.requests
@@ -49,9 +59,14 @@ def test_arguments_as_an_object_go_back_as_a_string(ask, server, api):
     assert json.loads(echoed.get("arguments") or echoed["tool_calls"][0]["function"]["arguments"])
 
 
+def test_numbers_as_strings(ask):
+    assert ask([call('"3"', "+", '"4"')]).answer == 7
+
+
 @pytest.mark.parametrize(
     "arguments",
-    [None, '{"first": 3, "sec', call(3, "^", 4), call(3, "/", 0), call("true", "+", 4)],
+    [None, '{"first": 3, "sec', call(3, "^", 4), call(3, "/", 0)]
+    + [call(operand, "+", 4) for operand in ("true", "null", "NaN", "1e99999")],
 )
 def test_a_bad_call_gets_its_error_and_another_try(server, record, api, arguments):
     replies = iter([[arguments], [SUM], "7"])
@@ -105,7 +120,7 @@ def test_text_parts_are_joined_and_reasoning_is_not_read(ask, api):
     body = envelope(api, text="")
     parts = [("text", "It is 1"), ("text", "2."), ("thinking", " The answer is 99.")]
     message(body)["content"] = [{"type": kind, "text": text} for kind, text in parts]
-    body.get("choices", [{}])[0]["finish_reason"] = ""
+    finish(body, "")
     assert ask(body, "5 + 7", "plain").correct
 
 
@@ -131,7 +146,7 @@ def test_a_refusal(ask, api):
 def test_a_reply_cut_off(ask, api):
     body = envelope(api, text="7")
     body["status"] = "incomplete"
-    body.get("choices", [{}])[0]["finish_reason"] = "length"
+    finish(body, "length")
     assert ask(body).cause == "truncated"
 
 
@@ -140,13 +155,95 @@ def test_a_reply_cut_off_but_called_completed(ask):
     assert ask("7", param=["max_output_tokens=5"]).cause == "truncated"
 
 
-def test_a_call_that_the_server_rejects_is_the_models_miss(ask):
-    trial = ask(failure(400, "bad call", code="tool_use_failed", failed_generation="7"))
-    assert (trial.outcome, trial.cause) == ("wrong", "bad_call")
+@pytest.mark.parametrize("told", [True, False], ids=["said to be cut", "seen from the count"])
+def test_arguments_cut_off_at_the_limit_get_no_further_round(ask, server, api, told):
+    body = envelope(api, calls=['{"first": 3, "sec'])
+    body["status"] = "incomplete" if told else "completed"
+    finish(body, "length" if told else "tool_calls")
+    limit = "max_output_tokens" if api == "responses" else "max_tokens"
+    assert ask(body, param=[f"{limit}={99 if told else 5}"]).cause == "truncated"
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("error", "cause", "text"),
+    [
+        (failure(400, "bad call", code="tool_use_failed", failed_generation="7"), "bad_call", "7"),
+        (failure(500, "error parsing tool call: raw='{7]', err=invalid"), "bad_call", "{7]"),
+        (failure(500, "prediction aborted, token repeat limit reached"), "truncated", ""),
+        (failure(400, "No finish: max_tokens or model output limit was reached."), "truncated", ""),
+        (failure(400, "It was filtered.", code="content_filter", param="prompt"), "refused", ""),
+        (failure(403, "It needs moderation, and your input was flagged."), "refused", ""),
+    ],
+)
+def test_a_miss_that_arrives_as_an_error_is_recorded_not_retried(ask, server, error, cause, text):
+    trial = ask(error, param=["max_tokens=99"])
+    assert (trial.measured, trial.cause, trial.text) == (True, cause, text)
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize("api", ["chat"])
+@pytest.mark.parametrize("choice", [{}, {"message": {"role": "assistant"}}])
+@pytest.mark.parametrize(
+    ("reason", "cause"),
+    [
+        ("content_filter: RECITATION", "refused"),
+        ("function_call_filter: MALFORMED_FUNCTION_CALL", "bad_call"),
+    ],
+)
+def test_a_finish_reason_with_a_suffix(ask, choice, reason, cause):
+    usage = {"prompt_tokens": 9, "completion_tokens": 0, "total_tokens": 9}
+    assert ask({"choices": [choice | {"finish_reason": reason}], "usage": usage}).cause == cause
 
 
 def test_missing_usage_is_unknown(ask, api):
-    assert ask(envelope(api, text="7") | {"usage": None}).conversation.output_tokens is None
+    trial = ask(envelope(api, text="7") | {"usage": None})
+    assert trial.correct
+    assert trial.usage.output_tokens is None
+
+
+@pytest.mark.parametrize(
+    ("stated", "total", "expected"),
+    [(8, 47, (12, 8)), (None, 47, (12, None)), (None, 109, (74, 62))],
+    ids=["stated", "not stated", "left out of the output"],
+)
+def test_reasoning_tokens(ask, api, stated, total, expected):
+    prompt, output = ("input", "output") if api == "responses" else ("prompt", "completion")
+    usage = {f"{prompt}_tokens": 35, f"{output}_tokens": 12, "total_tokens": total}
+    usage[f"{output}_tokens_details"] = stated and {"reasoning_tokens": stated}
+    trial = ask(envelope(api, text="7") | {"usage": usage})
+    assert (trial.usage.output_tokens, trial.usage.reasoning_tokens) == expected
+
+
+@pytest.mark.parametrize("name", ["resp_1234", "resp_" + "f" * 32])
+def test_a_reply_that_ollama_gave_up_on(ask, api, name):
+    body = envelope(api, text="7." + "0" * 31) | {"id": name}
+    body["usage"] = dict.fromkeys(body["usage"], 0)
+    finish(body, None)
+    trial = ask(body)
+    assert (trial.cause, trial.usage.output_tokens) == ("truncated", None)
+
+
+def test_a_gateway_that_counts_nothing(ask, api):
+    body = envelope(api, text="7") | {"id": "resp_" + "f" * 32}
+    body["usage"] = dict.fromkeys(body["usage"], 0)
+    trial = ask(body)
+    assert (trial.outcome, trial.usage.input_tokens) == ("correct", None)
+
+
+def test_a_server_that_streams_unless_told_not_to(server, record, replay, api):
+    stream = Raw(b'data: {"choices": []}\n\n', headers={"content-type": "text/event-stream"})
+    server.script = lambda asked: perfect(asked) if asked.body.get("stream") is False else stream
+    assert record(arm="tool", api=api).correct
+    assert replay(arm="tool").correct
+    assert len(server.requests) == 3
+
+
+def test_a_recorded_reply_in_which_the_model_never_ran(api):
+    reply = Response(status=200, text=json.dumps(envelope(api, text="") | {"usage": None}))
+    prompting, arm = Prompting(model="scripted", api=api), ArmSpec(name="plain")
+    with pytest.raises(NeverRan):
+        converse(prompting, arm, Problem.from_str("3 + 4"), lambda *_: reply, list)
 
 
 @pytest.mark.parametrize(("name", "pack"), [("gzip", gzip.compress), ("br", brotli.compress)])
