@@ -1,0 +1,50 @@
+"""The sizes whose answers would tell the most (Kontsevich and Tyler's psi method)."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arithmeval.stats.horizon_curves import PLACES, RIVALS, SHAPES, SIZES, Tally, chances
+
+Array = NDArray[np.float64]
+_NEGLIGIBLE = 1e-4
+"""Accounts this much less likely than the best are left out of the choice, for speed."""
+_PLANNED_TOGETHER = 4
+
+
+def most_informative(counts: Tally, count: int) -> list[int]:
+    """Each size is the best addition to those before it, whatever their answers will be."""
+    table, entropies, log_prior = _accounts()
+    logs = log_prior.copy()
+    for size, (right, wrong) in counts.items():
+        logs += right * np.log(table[size - 1]) + wrong * np.log1p(-table[size - 1])
+    weights = np.exp(logs - logs.max())
+    kept = weights > _NEGLIGIBLE
+    table, weights = table[:, kept], weights[kept] / weights[kept].sum()
+    noise = np.einsum("sa,a->s", entropies[:, kept], weights)
+    # One row for each way in which the sizes chosen so far may be answered.
+    branches = weights[np.newaxis]
+    chosen = []
+    for _ in range(min(count, _PLANNED_TOGETHER)):
+        reached = branches.sum(axis=1, keepdims=True)
+        expected = np.einsum("ba,sa->bs", branches, table) / reached
+        information = (reached * _entropy(expected)).sum(axis=0) - noise
+        # Rounded, so that machines agree. A tie goes to the larger size, which proves more.
+        best = len(SIZES) - 1 - int(information.round(9)[::-1].argmax())
+        chosen.append(SIZES[best])
+        branches = np.concatenate([branches * table[best], branches * (1 - table[best])])
+    return [chosen[turn % len(chosen)] for turn in range(count)]
+
+
+@cache
+def _accounts() -> tuple[Array, Array, Array]:
+    """Each curve and rival is a column: its chance at each size, their entropy, its log prior."""
+    curves = [np.array([chances(shape, size) for size in SIZES]) for shape in SHAPES]
+    table = np.hstack([*curves, np.array([rival.chances for rival in RIVALS]).T])
+    priors = [shape.prior / len(PLACES) for shape in SHAPES for _ in PLACES]
+    return table, _entropy(table), np.log(priors + [rival.prior for rival in RIVALS])
+
+
+def _entropy(chance: Array) -> Array:
+    return -chance * np.log(chance) - (1 - chance) * np.log1p(-chance)
