@@ -3,6 +3,7 @@
 This is plain Python, because replay fits every horizon again and numpy is slow to import.
 """
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
@@ -49,7 +50,7 @@ class Rival(NamedTuple):
     prior: float
 
 
-_SLOPES = {1.5: 0.06, 2.5: 0.14, 4: 0.2, 6.5: 0.2, 10: 0.15, 18: 0.1, 40: 0.07, 200: 0.08}
+_SLOPES = {1.5: 0.06, 2.5: 0.14, 4: 0.2, 6.5: 0.2, 10: 0.15, 18: 0.1, 40: 0.07, 1000: 0.08}
 _LIMITS = {
     (0.995, 0.003): 0.5,
     (0.95, 0.01): 0.27,
@@ -92,13 +93,22 @@ def place_of(size: int) -> int:
     return round(log(size) / STEP)
 
 
+def size_at(place: float) -> float:
+    """The inverse of `place_of`. It undoes the rounding, so a step stays between its two sizes."""
+    size = max(1, bisect(SIZES, place, key=place_of))
+    start = place_of(size)
+    if not 0 < place < place_of(MOST_DIGITS):
+        return size * exp((place - start) * STEP)
+    return size + (place - start) / (place_of(size + 1) - start)
+
+
 def chances(shape: Shape, size: int) -> list[float]:
     """The chance of a right answer at a size, for each place of the horizon."""
     return _tables(shape)[0][_window(size)]
 
 
 def posterior(counts: Tally) -> Posterior:
-    rows = [_log_likelihoods(shape, counts) for shape in SHAPES]
+    rows = [_log_weights(shape, counts) for shape in SHAPES]
     peak = max(map(max, rows))
     weights = [[exp(each - peak) for each in row] for row in rows]
     total = sum(map(sum, weights))
@@ -106,14 +116,15 @@ def posterior(counts: Tally) -> Posterior:
     return Posterior([[each / total for each in row] for row in weights], log_odds)
 
 
-def _log_likelihoods(shape: Shape, counts: Tally) -> list[float]:
+def _log_weights(shape: Shape, counts: Tally) -> list[float]:
     _, hits, misses = _tables(shape)
-    row = [log(shape.prior / len(PLACES))] * len(PLACES)
+    terms = [[log(shape.prior / len(PLACES))] * len(PLACES)]
     for size, (right, wrong) in counts.items():
-        window = _window(size)
-        terms = zip(row, hits[window], misses[window], strict=True)
-        row = [so_far + right * hit + wrong * miss for so_far, hit, miss in terms]
-    return row
+        for table, times in (hits, right), (misses, wrong):
+            if times:
+                logs = table[_window(size)]
+                terms.append(logs if times == 1 else [times * each for each in logs])
+    return list(map(sum, zip(*terms, strict=True)))
 
 
 @cache

@@ -11,9 +11,15 @@ Array = NDArray[np.float64]
 _NEGLIGIBLE = 1e-4
 """Accounts this much less likely than the best are left out of the choice, for speed."""
 _PLANNED_TOGETHER = 4
+_SURVEY = range(12, 16)
+"""These trials go where few have gone, so that no model is judged on one stretch of sizes."""
+_FOREGONE = 0.96
+"""So does any trial once even the most telling answer is this sure, as beside a sharp step."""
+_NEAR = 0.15
+"""How far apart two sizes may be in log(digits), and still count as one stretch."""
 
 
-def most_informative(counts: Tally, count: int) -> list[int]:
+def choose(counts: Tally, count: int) -> list[int]:
     """Each size is the best addition to those before it, whatever their answers will be."""
     table, entropies, log_prior = _accounts()
     logs = log_prior.copy()
@@ -25,6 +31,7 @@ def most_informative(counts: Tally, count: int) -> list[int]:
     noise = np.einsum("sa,a->s", entropies[:, kept], weights)
     # One row for each way in which the sizes chosen so far may be answered.
     branches = weights[np.newaxis]
+    asked = np.array([sum(counts.get(size, ())) for size in SIZES])
     chosen = []
     for _ in range(min(count, _PLANNED_TOGETHER)):
         reached = branches.sum(axis=1, keepdims=True)
@@ -32,9 +39,19 @@ def most_informative(counts: Tally, count: int) -> list[int]:
         information = (reached * _entropy(expected)).sum(axis=0) - noise
         # Rounded, so that machines agree. A tie goes to the larger size, which proves more.
         best = len(SIZES) - 1 - int(information.round(9)[::-1].argmax())
+        chance = (table[best] * weights).sum()
+        if int(asked.sum()) in _SURVEY or max(chance, 1 - chance) > _FOREGONE:
+            best = _least_asked(asked)
         chosen.append(SIZES[best])
+        asked[best] += 1
         branches = np.concatenate([branches * table[best], branches * (1 - table[best])])
     return [chosen[turn % len(chosen)] for turn in range(count)]
+
+
+def _least_asked(asked: NDArray[np.int_]) -> int:
+    logs = np.log(SIZES)
+    crowding = (np.exp(-abs(logs[:, np.newaxis] - logs) / _NEAR) * asked).sum(axis=1)
+    return int(crowding.round(9).argmin())
 
 
 @cache
