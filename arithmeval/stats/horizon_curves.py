@@ -102,9 +102,9 @@ def size_at(place: float) -> float:
     return size + (place - start) / (place_of(size + 1) - start)
 
 
-def chances(shape: Shape, size: int) -> list[float]:
-    """The chance of a right answer at a size, for each place of the horizon."""
-    return _tables(shape)[0][_window(size)]
+def chances(shape: Shape, place: int) -> list[float]:
+    """The chance of a right answer at the place of a size, for each place of the horizon."""
+    return _tables(shape)[0][_window(place)]
 
 
 def posterior(counts: Tally) -> Posterior:
@@ -122,7 +122,7 @@ def _log_weights(shape: Shape, counts: Tally) -> list[float]:
     for size, (right, wrong) in counts.items():
         for table, times in (hits, right), (misses, wrong):
             if times:
-                logs = table[_window(size)]
+                logs = table[_window(place_of(size))]
                 terms.append(logs if times == 1 else [times * each for each in logs])
     return list(map(sum, zip(*terms, strict=True)))
 
@@ -135,8 +135,8 @@ def _tables(shape: Shape) -> tuple[list[float], list[float], list[float]]:
     return table, [log(each) for each in table], [log(1 - each) for each in table]
 
 
-def _window(size: int) -> slice:
-    start = place_of(MOST_DIGITS) - place_of(size)
+def _window(place: int) -> slice:
+    start = place_of(MOST_DIGITS) - place
     return slice(start, start + len(PLACES))
 
 

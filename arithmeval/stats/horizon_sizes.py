@@ -1,14 +1,15 @@
 """The sizes whose answers would tell the most (Kontsevich and Tyler's psi method)."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from arithmeval.stats.horizon_curves import PLACES, RIVALS, SHAPES, SIZES, Tally, chances
+from arithmeval.stats.horizon_curves import PLACES, RIVALS, SHAPES, SIZES, Tally, chances, place_of
 
 Array = NDArray[np.float64]
-_NEGLIGIBLE = 1e-4
+_NEGLIGIBLE = 1e-3
 """Accounts this much less likely than the best are left out of the choice, for speed."""
 _PLANNED_TOGETHER = 4
 _SURVEY = range(12, 16)
@@ -19,15 +20,26 @@ _NEAR = 0.15
 """How far apart two sizes may be in log(digits), and still count as one stretch."""
 
 
+class _Accounts(NamedTuple):
+    """Each curve and each rival is a column. Where there are rows, each is a size."""
+
+    chance: Array
+    log_right: Array
+    log_wrong: Array
+    entropy: Array
+    log_prior: Array
+
+
 def choose(counts: Tally, count: int) -> list[int]:
     """Each size is the best addition to those before it, whatever their answers will be."""
-    table, entropies, log_prior = _accounts()
+    table, log_right, log_wrong, entropies, log_prior = _accounts()
     logs = log_prior.copy()
     for size, (right, wrong) in counts.items():
-        logs += right * np.log(table[size - 1]) + wrong * np.log1p(-table[size - 1])
+        logs += right * log_right[size - 1] + wrong * log_wrong[size - 1]
     weights = np.exp(logs - logs.max())
     kept = weights > _NEGLIGIBLE
     table, weights = table[:, kept], weights[kept] / weights[kept].sum()
+    # Not `@`, whose BLAS would start threads of its own under every ladder's thread.
     noise = np.einsum("sa,a->s", entropies[:, kept], weights)
     # One row for each way in which the sizes chosen so far may be answered.
     branches = weights[np.newaxis]
@@ -55,12 +67,12 @@ def _least_asked(asked: NDArray[np.int_]) -> int:
 
 
 @cache
-def _accounts() -> tuple[Array, Array, Array]:
-    """Each curve and rival is a column: its chance at each size, their entropy, its log prior."""
-    curves = [np.array([chances(shape, size) for size in SIZES]) for shape in SHAPES]
+def _accounts() -> _Accounts:
+    curves = [np.array([chances(shape, place_of(size)) for size in SIZES]) for shape in SHAPES]
     table = np.hstack([*curves, np.array([rival.chances for rival in RIVALS]).T])
     priors = [shape.prior / len(PLACES) for shape in SHAPES for _ in PLACES]
-    return table, _entropy(table), np.log(priors + [rival.prior for rival in RIVALS])
+    priors += [rival.prior for rival in RIVALS]
+    return _Accounts(table, np.log(table), np.log1p(-table), _entropy(table), np.log(priors))
 
 
 def _entropy(chance: Array) -> Array:
