@@ -1,0 +1,167 @@
+"""A night: what a live run leaves in the history. It holds counts, and no replies."""
+
+import json
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from hashlib import sha256
+from typing import Any, NamedTuple, Self
+
+from arithmeval.core.arm import ArmSpec
+from arithmeval.core.results import DEFAULT_ALPHA, Results, Verdict
+from arithmeval.core.tolerance import Tolerance
+from arithmeval.core.tool import Json
+from arithmeval.core.trial import Trial
+from generators import AnyProblem
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """What shapes the score in every arm. Nights compare only where it is equal."""
+
+    model: str
+    api: str
+    params: Json
+    system: str
+    question: str
+    instruction: str
+    division_note: str
+    tolerance: Tolerance
+
+
+class Tags(NamedTuple):
+    """A problem, with all that decides its slices."""
+
+    text: str
+    answer: str | None
+    """Only for a question in the user's own words, whose text does not settle it."""
+    distribution: str
+    operator: str | None
+    terms: int | None
+    tag: str | None
+
+    @classmethod
+    def of(cls, problem: AnyProblem) -> Self:
+        terms = problem.terms
+        answer = str(problem.result) if terms is None else None
+        return cls(str(problem), answer, problem.distribution, problem.operator, terms, problem.tag)
+
+
+class Tally(NamedTuple):
+    """One problem in one arm. Errors are not counted as `asked`."""
+
+    right: int
+    asked: int
+    baseline: str
+    """A fingerprint of the accepted trial, or "" if there is none.
+
+    One for the whole baseline would change with the night's selection of problems.
+    """
+
+
+@dataclass(frozen=True, kw_only=True)
+class Night:
+    recorded: str
+    replay_command: str
+    setup: Setup
+    arms: tuple[ArmSpec, ...]
+    samples: int = 1
+    served_by: tuple[str, ...] = ()
+    status: int = 0
+    reasons: tuple[str, ...] = ()
+    alpha: float = DEFAULT_ALPHA
+    incomplete: str = ""
+    problems: list[tuple[Tags, dict[str, Tally]]]
+    """Each with a tally for each arm that measured it."""
+
+    def __post_init__(self) -> None:
+        datetime.fromisoformat(self.recorded)
+        if not 0 < self.alpha < 1:
+            raise ValueError(f"alpha is {self.alpha}")
+        names = {arm.name for arm in self.arms}
+        for tags, tallies in self.problems:
+            for arm, (right, asked, _) in tallies.items():
+                if arm not in names or not 0 <= right <= asked or not 0 < asked <= self.samples:
+                    raise ValueError(f"the counts of {tags.text!r} are impossible")
+
+    @classmethod
+    def of(cls, results: Results) -> Self:
+        about, verdict, measured = results.about, results.verdict or Verdict(), results.measured
+        accepted = {trial.key: trial for trial in verdict.baseline if trial.measured}
+        problems: dict[AnyProblem, dict[str, Tally]] = {}
+        for trial in measured:
+            tallies = problems.setdefault(trial.problem, {})
+            first = accepted.get(trial.key._replace(sample=0))
+            right, asked, baseline = tallies.get(trial.arm) or (0, 0, _fingerprint(first))
+            tallies[trial.arm] = Tally(right + trial.correct, asked + 1, baseline)
+        arms = map(
+            results.arm,
+            dict.fromkeys(
+                [*(arm.name for arm in results.arms), *(trial.arm for trial in measured)]
+            ),
+        )
+        return cls(
+            recorded=about.recorded or datetime.now(UTC).isoformat(timespec="seconds"),
+            replay_command=about.replay_command,
+            setup=Setup(
+                model=about.model,
+                api=about.api,
+                params=_as_read_back(about.params),
+                system=about.system,
+                question=about.question,
+                instruction=about.instruction,
+                division_note=about.division_note,
+                tolerance=results.tolerance,
+            ),
+            arms=tuple(
+                replace(arm, params=_as_read_back(arm.params), tools=(*_as_read_back(arm.tools),))
+                for arm in arms
+            ),
+            samples=1 + max((trial.key.sample for trial in results.trials), default=0),
+            served_by=tuple(sorted({t.conversation.served_by or "" for t in measured} - {""})),
+            status=verdict.status,
+            reasons=verdict.reasons,
+            alpha=verdict.alpha,
+            incomplete=about.incomplete,
+            problems=[(Tags.of(problem), tallies) for problem, tallies in problems.items()],
+        )
+
+    @property
+    def run(self) -> tuple[str, str]:
+        """Which run this is. It also sorts nights, oldest first."""
+        return self.recorded, self.replay_command
+
+    @property
+    def complete(self) -> bool:
+        """Whether the run was judged on its answers, and did not stop or break."""
+        return not self.incomplete and self.status in (0, 1) and bool(self.problems)
+
+
+@dataclass(frozen=True, kw_only=True)
+class History:
+    nights: list[Night] = field(default_factory=list)
+    """Oldest first."""
+    left_out: list[str] = field(default_factory=list)
+    """A sentence for each file that could not be used."""
+
+    def by_setup(self) -> list[list[Night]]:
+        """The nights of each set-up, in the order in which the set-ups first ran."""
+        groups: list[list[Night]] = []
+        for night in self.nights:
+            if group := next((each for each in groups if each[0].setup == night.setup), None):
+                group.append(night)
+            else:
+                groups.append([night])
+        return groups
+
+
+def _fingerprint(accepted: Trial | None) -> str:
+    """The time taken tells two runs apart even where they gave the same replies."""
+    if accepted is None:
+        return ""
+    marks = accepted.outcome, accepted.text, accepted.usage.seconds
+    return sha256(json.dumps(marks).encode()).hexdigest()[:6]
+
+
+def _as_read_back(value: object) -> Any:
+    """A tuple comes back from a file as a list, and must not look like another set-up."""
+    return json.loads(json.dumps(value))
