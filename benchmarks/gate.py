@@ -1,62 +1,140 @@
-"""Simulates nights of a wavering model, and counts how often the real gate fires."""
+"""Simulates nights of a wavering model, and counts how often the real checks fire."""
 
 import argparse
 from collections.abc import Callable
+from datetime import date, timedelta
 from random import Random
+from statistics import fmean, stdev
 
-from arithmeval.core.results import DEFAULT_ALPHA
+from arithmeval.core.arm import ArmSpec
+from arithmeval.core.night import Night
+from arithmeval.core.results import DEFAULT_ALPHA, About, Results
 from arithmeval.core.selection import Selection
+from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.trial import Conversation, Trial, TrialKey
 from arithmeval.report.document import Grid, as_markdown
 from arithmeval.stats.comparison import compare
+from arithmeval.stats.history import review
 
+ARMS = ArmSpec(name="plain"), ArmSpec(name="tool")
 ACCURACY = 0.7
 FLIPS = 0.2
-DROP = 0.2
-# The chance that a right answer is lost anew, by what has gone wrong.
-FAULTS: dict[str, Callable[[Trial], float]] = {
-    "false alarms": lambda _: 0,
-    "20-point drop in one arm": lambda trial: DROP / ACCURACY * (trial.arm == "tool"),
+QUIET_NIGHTS, WEEK = 14, 7
+Fault = Callable[[Trial], float]
+"""The chance that a right answer is lost anew."""
+
+
+def drop(size: float) -> Fault:
+    return lambda trial: size / ACCURACY * (trial.arm == "tool")
+
+
+NO_FAULT = drop(0)
+FAULTS: dict[str, Fault] = {
+    "false alarms": NO_FAULT,
+    "20-point drop in one arm": drop(0.2),
     "one dead operator": lambda trial: trial.arm == "tool" and trial.problem.operator == "/",
 }
 
 
-def share_of_nights_fired(cases: int, fault: str, nights: int) -> float:
-    """Each night has a baseline of its own, so the result hangs on no lucky one."""
-    rng = Random(f"{cases}/{fault}")
-    talk = Conversation(question="")
-    versions = [
-        [
-            Trial(key=TrialKey(arm, problem), conversation=talk, outcome=o)
-            for o in ("wrong", "correct")
+class Model:
+    """Each problem has its own chance of a right answer, and nights are independent."""
+
+    def __init__(self, cases: int, seed: str) -> None:
+        self._rng = Random(seed)
+        talk = Conversation(question="")
+        self._versions = [
+            [
+                Trial(key=TrialKey(arm.name, problem), conversation=talk, outcome=outcome)
+                for outcome in ("wrong", "correct")
+            ]
+            for arm in ARMS
+            for problem in Selection(cases=cases).draw()
         ]
-        for arm in ("plain", "tool")
-        for problem in Selection(cases=cases).draw()
-    ]
-    # As many flip each way, so that noise alone leaves the accuracy where it was.
-    stays_right = {True: 1 - FLIPS / 2 / ACCURACY, False: FLIPS / 2 / (1 - ACCURACY)}
-    survives = [1 - FAULTS[fault](pair[0]) for pair in versions]
-    fired = 0
-    for _ in range(nights):
-        before = [pair[rng.random() < ACCURACY] for pair in versions]
-        after = [
-            pair[rng.random() < stays_right[old.correct] * chance]
-            for pair, old, chance in zip(versions, before, survives, strict=True)
+        self._chances: list[float] = []
+
+    def renew(self) -> list[Trial]:
+        """Draw the chances again and give a baseline, so that no result hangs on a lucky one."""
+        # The beta distribution with this mean, under which two nights differ this often.
+        weight = FLIPS / (2 * ACCURACY * (1 - ACCURACY) - FLIPS)
+        shape = weight * ACCURACY, weight * (1 - ACCURACY)
+        self._chances = [self._rng.betavariate(*shape) for _ in self._versions]
+        return self.night(NO_FAULT)
+
+    def night(self, fault: Fault) -> list[Trial]:
+        return [
+            pair[self._rng.random() < chance * (1 - fault(pair[0]))]
+            for pair, chance in zip(self._versions, self._chances, strict=True)
         ]
-        fired += bool(compare(before, after, alpha=DEFAULT_ALPHA).drops)
-    return fired / nights
+
+
+def gate_fires(baseline: list[Trial], night: list[Trial]) -> bool:
+    return compare(baseline, night, alpha=DEFAULT_ALPHA).regressed
+
+
+def history_fires(nights: list[list[Trial]]) -> list[bool]:
+    kept = []
+    for number, trials in enumerate(nights):
+        about = About(model="simulated", recorded=str(date(2000, 1, 1) + timedelta(number)))
+        kept.append(Night.of(Results(about=about, tolerance=Tolerance(), arms=ARMS, trials=trials)))
+    failed = {night for fall in review(kept).falls for night in fall.failed}
+    return [night in failed for night in range(len(nights))]
+
+
+def one_night(sizes: list[int], nights: int) -> Grid:
+    rows = [["problems", *FAULTS]]
+    for cases in sizes:
+        shares = []
+        for name, fault in FAULTS.items():
+            model = Model(cases, f"{cases}/{name}")
+            shares.append(
+                fmean(gate_fires(model.renew(), model.night(fault)) for _ in range(nights))
+            )
+        rows.append([str(8 * cases), *(f"{share:.2%}" for share in shares)])
+    return Grid(rows)
+
+
+def many_nights(cases: int, histories: int) -> Grid:
+    """Each history has its quiet nights, and then two more weeks with or without a drop."""
+    shares: dict[str, list[tuple[float, ...]]] = {}
+
+    def note(row: str, measure: Callable[[list[bool]], float], *checks: list[bool]) -> None:
+        either = [any(night) for night in zip(*checks, strict=True)]
+        shares.setdefault(row, []).append(tuple(map(measure, (*checks, either))))
+
+    model = Model(cases, f"{cases}/history")
+    for _ in range(histories):
+        baseline = model.renew()
+        quiet = [model.night(NO_FAULT) for _ in range(QUIET_NIGHTS)]
+        for fault in NO_FAULT, drop(0.05):
+            later = [model.night(fault) for _ in range(2 * WEEK)]
+            gate = [gate_fires(baseline, night) for night in later]
+            history = history_fires(quiet + later)[QUIET_NIGHTS:]
+            if fault is NO_FAULT:
+                note("no drop: nights that fail", fmean, gate, history)
+            else:
+                note("5-point drop: caught within 7 nights", any, gate[:WEEK], history[:WEEK])
+                note("5-point drop: nights 8 to 14 that fail", fmean, gate[WEEK:], history[WEEK:])
+    rows = [[f"{8 * cases} problems", "gate", "history", "either"]]
+    for row, found in shares.items():
+        rows.append([row, *(_with_error(column) for column in zip(*found, strict=True))])
+    return Grid(rows)
+
+
+def _with_error(shares: tuple[float, ...]) -> str:
+    """The standard error is taken across histories, whose nights share a baseline."""
+    return f"{fmean(shares):.2%} ± {100 * stdev(shares) / len(shares) ** 0.5:.2f}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--nights", type=int, default=2000)
+    parser.add_argument("--nights", type=int, default=2000, help="0 skips one night's table")
     parser.add_argument("--cases", type=int, nargs="+", default=[12, 25, 50])
+    parser.add_argument("--histories", type=int, default=500, help="0 skips the history's table")
     arguments = parser.parse_args()
-    rows = [["problems", *FAULTS]]
-    for cases in arguments.cases:
-        shares = (share_of_nights_fired(cases, fault, arguments.nights) for fault in FAULTS)
-        rows.append([str(8 * cases), *(f"{share:.2%}" for share in shares)])
-    print(as_markdown([Grid(rows)]))
+    if arguments.nights:
+        print(as_markdown([one_night(arguments.cases, arguments.nights)]))
+    if arguments.histories:
+        print(as_markdown([many_nights(Selection.cases, arguments.histories)]))
 
 
 if __name__ == "__main__":

@@ -86,11 +86,11 @@ class Night:
     @classmethod
     def of(cls, results: Results) -> Self:
         about, verdict, measured = results.about, results.verdict or Verdict(), results.measured
-        accepted = {trial.key: trial for trial in verdict.baseline if trial.measured}
+        accepted = {t.key[:2]: t for t in verdict.baseline if t.measured and not t.key.sample}
         problems: dict[AnyProblem, dict[str, Tally]] = {}
         for trial in measured:
             tallies = problems.setdefault(trial.problem, {})
-            first = accepted.get(trial.key._replace(sample=0))
+            first = accepted.get(trial.key[:2])
             right, asked, baseline = tallies.get(trial.arm) or (0, 0, _fingerprint(first))
             tallies[trial.arm] = Tally(right + trial.correct, asked + 1, baseline)
         arms = map(

@@ -51,7 +51,7 @@ class Watch:
             return
         nights = self._normal = [*self._normal[-LONGEST_REFERENCE:], night]
         scores = self._of(nights, asked_on=night)
-        if _fell(split_last(scores, 1), [split_last(scores, size) for size in WINDOWS], level):
+        if _fell([split_last(scores, size) for size in WINDOWS], level):
             cuts = range(1, len(nights))
             cut = max(cuts, key=lambda at: Contrast(scores[:at], scores[at:]).fit)
             self._normal, self._dropped = nights[:cut], nights[cut:]
@@ -79,7 +79,7 @@ class Watch:
 
         windows = [against_reference(nights[-size:]) for size in WINDOWS]
         lasts = against_reference(fresh[-WINDOWS[-1] :]).z <= _LOWER
-        if lasts or _fell(windows[0], windows, level):
+        if lasts or _fell(windows, level):
             drop.state, drop.last = "lasting", night
             drop.failed.append(night)
         else:
@@ -102,9 +102,9 @@ class Watch:
         return 0
 
 
-def _fell(tonight: Contrast, windows: list[Contrast], level: float) -> bool:
+def _fell(windows: list[Contrast], level: float) -> bool:
     """A night that is itself no lower does not fail for the nights before it."""
-    return tonight.z < 0 and any(_is_drop(each, level / len(WINDOWS)) for each in windows)
+    return windows[0].z < 0 and any(_is_drop(each, level / len(WINDOWS)) for each in windows)
 
 
 def _is_drop(contrast: Contrast, level: float) -> bool:

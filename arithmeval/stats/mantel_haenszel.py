@@ -67,14 +67,18 @@ class Contrast:
 
         The usual normal approximation is far too small where few answers ever change.
         """
-        chances, lowest, seen = np.ones(1), 0, 0
-        for earlier, later in zip(self.earlier.T, self.later.T, strict=True):
-            old, new = (side[np.isfinite(side)].astype(int).tolist() for side in (earlier, later))
-            if old and new and len({*old, *new}) > 1:
-                chances = np.convolve(chances, _sums_of_draws((*sorted(old + new),), len(new)))
-                kept = np.flatnonzero(chances > _NEGLIGIBLE)
-                chances, lowest = chances[kept[0] : kept[-1] + 1], lowest + int(kept[0])
-                seen += sum(new)
+        nights = np.sort(np.vstack([self.earlier, self.later]), axis=0)
+        varied = np.fmax.reduce(nights) > nights[0]
+        nights, later = nights[:, varied], self.later[:, varied]
+        columns = np.nan_to_num(nights).astype(int).T.tolist()
+        asked, draws = (np.isfinite(each).sum(axis=0).tolist() for each in (nights, later))
+        chances, lowest, seen = np.ones(1), 0, int(np.nansum(later))
+        for column, size, drawn in zip(columns, asked, draws, strict=True):
+            chances = np.convolve(chances, _sums_of_draws(tuple(column[:size]), drawn))
+            # Without the far tails, the work grows slowly enough for a large file of problems.
+            if chances[0] < _NEGLIGIBLE or chances[-1] < _NEGLIGIBLE:
+                first, last = np.flatnonzero(chances >= _NEGLIGIBLE)[[0, -1]]
+                chances, lowest = chances[first : last + 1], lowest + int(first)
         return min(1.0, float(chances[: max(0, seen - lowest + 1)].sum()))
 
 
