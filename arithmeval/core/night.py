@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from hashlib import sha256
+from statistics import fmean
 from typing import Any, NamedTuple, Self
 
 from arithmeval.core.arm import ArmSpec
@@ -134,6 +135,15 @@ class Night:
     def complete(self) -> bool:
         """Whether the run was judged on its answers, and did not stop or break."""
         return not self.incomplete and self.status in (0, 1) and bool(self.problems)
+
+    @property
+    def failed(self) -> bool:
+        return self.complete and self.status != 0
+
+    def accuracy(self, arm: str) -> float | None:
+        """Each problem counts once, however many of its samples were measured."""
+        found = [tallies[arm] for _, tallies in self.problems if arm in tallies]
+        return fmean(tally.right / tally.asked for tally in found) if found else None
 
 
 @dataclass(frozen=True, kw_only=True)

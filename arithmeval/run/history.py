@@ -26,7 +26,7 @@ def judge_night(folder: Path, results: Results, *, alpha: float) -> tuple[list[s
     nights = [*(night for night in earlier if night.setup == tonight.setup), tonight]
     found, names, now = review(nights), night_names(nights), len(nights) - 1
     failing = clusters([fall for fall in found.falls if now in fall.failed])
-    reasons = [f"Drop against earlier nights in the {describe_fall(c, names)}" for c in failing]
+    reasons = [describe_fall(cluster, names) for cluster in failing]
     remarks = list(history.left_out)
     if now in found.promoted:
         remarks.append("History: the baseline is new, so later nights are compared with this one.")
@@ -36,8 +36,8 @@ def judge_night(folder: Path, results: Results, *, alpha: float) -> tuple[list[s
         remarks += _compared(found.earlier, {cluster[0].arm for cluster in failing})
     doubts = clusters([fall for fall in found.falls if fall.state == "in doubt"])
     remarks += [
-        f"History: tonight neither confirms nor ends a drop in the {describe_fall(c, names)}"
-        for c in ([] if failing else doubts)
+        f"Tonight neither confirms nor ends this: {describe_fall(cluster, names)}"
+        for cluster in ([] if failing else doubts)
     ]
     return reasons, remarks
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, cast
 
 import numpy as np
@@ -32,6 +33,8 @@ class Fall:
     before: float
     after: float
     fit: float
+    shares: dict[int, float]
+    """The slice's accuracy on every night that asked it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,8 +45,12 @@ class Review:
     """The nights that were the first to meet a new baseline."""
     changed: dict[int, list[str]]
     """The arms that a night asked in another way than before."""
+    new_version: set[int]
+    """The nights on which the server named a model version that it had not the night before."""
     earlier: dict[str, int]
     """For each arm of the last complete night, the nights that it had to be compared with."""
+    compared: bool
+    """Whether any night had an earlier one."""
 
 
 def review(nights: list[Night]) -> Review:
@@ -61,11 +68,16 @@ def review(nights: list[Night]) -> Review:
             track.take(place, night)
     falls = [fall for track in tracks for fall in track.falls()]
     last = max((place for track in tracks for place in track.places), default=None)
+    served = [(place, night.served_by) for place, night in enumerate(nights) if night.served_by]
     return Review(
         falls=sorted(falls, key=lambda fall: fall.began),
         promoted={track.places[row] for track in tracks for row in track.promoted},
         changed=changed,
+        new_version={
+            place for (_, old), (place, new) in pairwise(served) if not set(new) <= set(old)
+        },
         earlier={track.arm.name: track.earlier for track in tracks if last in track.places},
+        compared=any(len(track.places) > 1 + len(track.promoted) for track in tracks),
     )
 
 
@@ -137,6 +149,8 @@ class _Track:
             yield from self._falls_of(label, watch)
 
     def _falls_of(self, label: str, watch: Watch) -> Iterator[Fall]:
+        nights = zip(self.places, watch.scores / self.samples, strict=True) if watch.drops else ()
+        shares = {place: float(np.nanmean(row)) for place, row in nights if np.isfinite(row).any()}
         for drop in watch.drops:
             contrast = watch.contrast(drop)
             before, after = contrast.means
@@ -151,6 +165,7 @@ class _Track:
                 before=before / self.samples,
                 after=after / self.samples,
                 fit=contrast.fit,
+                shares=shares,
             )
 
     def _slices(self) -> dict[str, list[int]]:
