@@ -12,6 +12,8 @@ WINDOWS = (1, 3, 7)
 LONGEST_REFERENCE = 60
 # Lower by a 95% interval across problems. One that flips for good is no drop, and four are.
 _LOWER = -1.96
+# Strict, since a false alarm comes with a reference that is high by chance.
+_CONFIRMED = 0.002
 # Chance must seldom end a drop, since each night of one is another try.
 _RISE = 0.001
 _NIGHTS_TO_DISMISS = 14
@@ -78,7 +80,7 @@ class Watch:
             return Contrast(reference, self._of(rows, asked_on=night))
 
         windows = [against_reference(nights[-size:]) for size in WINDOWS]
-        lasts = against_reference(fresh[-WINDOWS[-1] :]).z <= _LOWER
+        lasts = _is_drop(against_reference(fresh[-WINDOWS[-1] :]), _CONFIRMED)
         if lasts or _fell(windows, level):
             drop.state, drop.last = "lasting", night
             drop.failed.append(night)
