@@ -14,8 +14,9 @@ from arithmeval.stats import summary
 from arithmeval.stats.drops import State, Watch
 from generators import Problem
 
-# One night's gate has the whole of alpha, and uses about half since its test is discrete.
-SHARE_OF_ALPHA = 0.5
+# The gate's exact test leaves about half of alpha unused, and a false alarm here can last for
+# a few nights. benchmarks/gate.py measures the two together.
+_SHARE_OF_ALPHA = 0.3
 _WHOLE_ARM = "all"
 
 
@@ -124,7 +125,7 @@ class _Track:
         self._baseline = dict.fromkeys(tallies, "") | self._baseline | known
         self.places.append(place)
         self._rows.append({column: tally.right for column, tally in tallies.items()})
-        self._alphas.append(night.alpha * SHARE_OF_ALPHA / len(night.arms))
+        self._alphas.append(night.alpha * _SHARE_OF_ALPHA / len(night.arms))
 
     @property
     def earlier(self) -> int:
