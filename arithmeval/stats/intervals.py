@@ -1,5 +1,6 @@
 """95% intervals for a share and for differences of shares."""
 
+from collections import Counter
 from math import hypot, sqrt
 from statistics import NormalDist
 from typing import NamedTuple
@@ -17,13 +18,39 @@ class Estimate(NamedTuple):
         return self.low > 0 or self.high < 0
 
 
-def wilson(right: int, total: int) -> Estimate:
+class Tally(NamedTuple):
+    """The measured samples of one problem in one arm."""
+
+    right: int
+    total: int
+
+    @property
+    def share(self) -> float:
+        return self.right / self.total
+
+
+def wilson(right: float, total: float) -> Estimate:
     share = right / total
     centre = (right + _Z**2 / 2) / (total + _Z**2)
     reach = _Z * sqrt(total * share * (1 - share) + _Z**2 / 4) / (total + _Z**2)
     low = centre - reach if right else 0.0
     high = centre + reach if right < total else 1.0
     return Estimate(share, low, high)
+
+
+def mean_share(problems: Counter[Tally]) -> Estimate:
+    """Wilson's interval for the mean of the problems' shares, at their effective number.
+
+    That is the number of problems where samples always agree, and at most that of the samples.
+    """
+    size = problems.total()
+    right = sum(tally.share * times for tally, times in problems.items())
+    widest = right * (size - right) / size
+    within = sum(tally.share * (1 - tally.share) * times for tally, times in problems.items())
+    # The 1 is an unseen problem whose samples agree: a few mixed ones do not show that all are.
+    gain = (widest + 1) / (widest - within + 1)
+    gain = min(gain, sum(tally.total * times for tally, times in problems.items()) / size)
+    return wilson(right * gain, size * gain)._replace(value=right / size)
 
 
 def independent_difference(after: Estimate, before: Estimate) -> Estimate:
@@ -36,20 +63,35 @@ def independent_difference(after: Estimate, before: Estimate) -> Estimate:
     )
 
 
-def paired_difference(*, both: int, gained: int, lost: int, neither: int) -> Estimate:
-    """Newcombe's score interval for paired shares (1998, method 10)."""
-    total = both + gained + lost + neither
-    after, before = wilson(both + gained, total), wilson(both + lost, total)
-    margins = (both + gained) * (lost + neither) * (both + lost) * (gained + neither)
-    agreement: float = both * neither - gained * lost
+def independent_p(one: Estimate, other: Estimate) -> float:
+    """Two-sided, and below 0.05 just where the interval of their difference excludes zero."""
+    gap = independent_difference(max(one, other), min(one, other))
+    return 2 * NormalDist().cdf(-_Z * gap.value / (gap.value - gap.low)) if gap.value else 1.0
+
+
+def paired_difference(pairs: Counter[tuple[Tally, Tally]]) -> Estimate:
+    """Newcombe's score interval for paired shares (1998, method 10), the second less the first."""
+    total = pairs.total()
+    sides: tuple[Counter[Tally], Counter[Tally]] = Counter(), Counter()
+    for pair, times in pairs.items():
+        for side, tally in zip(sides, pair, strict=True):
+            side[tally] += times
+    before, after = map(mean_share, sides)
+    agreement = spread_before = spread_after = difference = 0.0
+    for (old, new), times in pairs.items():
+        agreement += total * times * (old.share - before.value) * (new.share - after.value)
+        spread_before += total * times * (old.share - before.value) ** 2
+        spread_after += total * times * (new.share - after.value) ** 2
+        difference += times * (new.share - old.share)
+    varies = all(len({tally.share for tally in side}) > 1 for side in sides)
     if agreement > 0:
         agreement = max(agreement - total / 2, 0)
-    correlation = agreement / sqrt(margins) if margins else 0.0
+    correlation = agreement / sqrt(spread_before * spread_after) if varies else 0.0
 
     def reach(one: float, other: float) -> float:
         return sqrt(max(0.0, one**2 - 2 * correlation * one * other + other**2))
 
-    difference = (gained - lost) / total
+    difference /= total
     return Estimate(
         difference,
         difference - reach(after.value - after.low, before.high - before.value),

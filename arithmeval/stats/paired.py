@@ -1,63 +1,132 @@
-"""Exact tests on paired outcomes."""
+"""Tests on paired outcomes, with the problem as their unit."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from math import exp, lgamma, log, sqrt
+from functools import cache, cached_property
+from math import comb, erfc, exp, gcd, lgamma, log, sqrt
 from statistics import NormalDist
 
-from arithmeval.stats.intervals import Estimate, paired_difference
+from arithmeval.stats.intervals import Estimate, Tally, paired_difference
 
 POWER = 0.8
 SIGNIFICANT = 0.05
+# A problem's change is counted in sixtieths, which bounds the work of an exact test.
+_PARTS = 60
+_MOST_FOR_EXACT = 30
+
+Pair = tuple[Tally, Tally]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Table:
-    """How many problems were right both times, only the second, only the first, or never."""
+    """How many problems had each pair of tallies, before and after."""
 
-    both: int
-    gained: int
-    lost: int
-    neither: int
+    pairs: Counter[Pair]
 
     @classmethod
-    def of(cls, pairs: Iterable[tuple[bool, bool]]) -> "Table":
-        seen = Counter(pairs)
-        return cls(
-            both=seen[True, True],
-            gained=seen[False, True],
-            lost=seen[True, False],
-            neither=seen[False, False],
-        )
+    def of(cls, pairs: Iterable[Pair]) -> "Table":
+        return cls(Counter(pairs))
 
     @property
     def total(self) -> int:
-        return self.both + self.gained + self.lost + self.neither
+        return self.pairs.total()
+
+    @property
+    def gained(self) -> int:
+        return sum(times for (old, new), times in self.pairs.items() if new.share > old.share)
+
+    @property
+    def lost(self) -> int:
+        return sum(times for (old, new), times in self.pairs.items() if new.share < old.share)
 
     @property
     def before(self) -> float:
-        return (self.both + self.lost) / self.total
+        return sum(old.share * times for (old, _), times in self.pairs.items()) / self.total
 
     @property
     def after(self) -> float:
-        return (self.both + self.gained) / self.total
+        return sum(new.share * times for (_, new), times in self.pairs.items()) / self.total
 
     @property
+    def sampled(self) -> bool:
+        return any(old.total > 1 or new.total > 1 for old, new in self.pairs)
+
+    @cached_property
     def change(self) -> Estimate:
-        return paired_difference(**vars(self))
+        return paired_difference(self.pairs)
 
-    @property
+    @cached_property
     def p_drop(self) -> float:
-        return mcnemar_one_sided(self.lost, self.gained)
+        return sign_flip(self.pairs)
 
-    @property
+    @cached_property
     def p_rise(self) -> float:
-        return mcnemar_one_sided(self.gained, self.lost)
+        return sign_flip(Counter({(new, old): times for (old, new), times in self.pairs.items()}))
 
     @property
     def p_two_sided(self) -> float:
         return min(1.0, 2 * min(self.p_drop, self.p_rise))
+
+    @property
+    def least_p(self) -> float:
+        """The p-value if every problem that is right on either side had gone one way.
+
+        Counting only the first side's would choose the tests by their results.
+        """
+        return 0.5 ** sum(n for (old, new), n in self.pairs.items() if old.right or new.right)
+
+    def all_lost(self) -> "Table":
+        """The table of a second side that got nothing right."""
+        return Table.of((old, Tally(0, new.total)) for old, new in self.pairs.elements())
+
+
+def sign_flip(pairs: Counter[Pair]) -> float:
+    """The chance of so large a net loss, if each problem's change were as likely to be a gain.
+
+    With one sample this is McNemar's exact test.
+    """
+    loss = sum(_parts(old.share - new.share) * times for (old, new), times in pairs.items())
+    moved: Counter[tuple[tuple[int, float], ...]] = Counter()
+    for pair, times in pairs.items():
+        if any(size for size, _ in _sizes(*pair)):
+            moved[_sizes(*pair)] += times
+    if not moved:
+        return 1.0
+    if len(moved) == 1 and len(only := next(iter(moved))) == 1:
+        lost = (moved.total() + loss // only[0][0]) // 2
+        return mcnemar_one_sided(lost, moved.total() - lost)
+    if moved.total() > _MOST_FOR_EXACT:
+        variance = sum(n * chance * size**2 for each, n in moved.items() for size, chance in each)
+        step = gcd(*(size for each in moved for size, _ in each))
+        return erfc((loss - step) / sqrt(2 * variance)) / 2
+    sums = {0: 1.0}
+    for sizes in moved.elements():
+        so_far, sums = sums, defaultdict(float)
+        for size, chance in sizes:
+            for total, reached in so_far.items():
+                sums[total + size] += reached * chance / 2
+                sums[total - size] += reached * chance / 2
+    return min(1.0, sum(chance for total, chance in sums.items() if total >= loss))
+
+
+@cache
+def _sizes(one: Tally, other: Tally) -> tuple[tuple[int, float], ...]:
+    """How far a problem moved, with the chance of each size.
+
+    A change is as likely either way only between equal numbers of samples, so these are its sizes
+    when as many are drawn from the side with more as the other side has.
+    """
+    few, many = sorted((one, other), key=lambda tally: tally.total)
+    sizes: Counter[int] = Counter()
+    for right in range(few.total + 1):
+        if ways := comb(many.right, right) * comb(many.total - many.right, few.total - right):
+            sizes[_parts(abs(right / few.total - few.share))] += ways
+    return tuple((size, ways / sizes.total()) for size, ways in sorted(sizes.items()))
+
+
+def _parts(change: float) -> int:
+    return round(change * _PARTS)
 
 
 def mcnemar_one_sided(lost: int, gained: int) -> float:
@@ -87,14 +156,26 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return adjusted
 
 
+def tarone(least_p_values: Sequence[float], alpha: float) -> list[int]:
+    """The places of the tests that are worth a share of alpha, since they could reach it."""
+    shares = 1
+    while len(able := [at for at, p in enumerate(least_p_values) if p <= alpha / shares]) > shares:
+        shares += 1
+    return able
+
+
 def detectable_drop(table: Table, alpha: float) -> float | None:
     """About the smallest drop caught four times in five, amid the flips seen in this table.
 
     None if even the loss of every right answer might go unnoticed.
     """
-    noise = min(table.lost, table.gained)
+    # A problem that moved by part of its samples adds the square of that part to the noise.
+    changes = [(new.share - old.share, times) for (old, new), times in table.pairs.items()]
+    lost = sum(change**2 * times for change, times in changes if change < 0)
+    gained = sum(change**2 * times for change, times in changes if change > 0)
+    noise = round(min(lost, gained))
     shortfall = NormalDist().inv_cdf(POWER)
-    for extra in range(1, table.both + table.lost + 1):
+    for extra in range(1, round(table.before * table.total) + 1):
         unlucky = round(noise + extra - shortfall * sqrt(2 * noise + extra))
         if unlucky > noise and mcnemar_one_sided(unlucky, noise) <= alpha:
             return extra / table.total

@@ -1,46 +1,86 @@
-"""The figures of one run. Errors count in none of them."""
+"""The accuracy of one run, whole and in slices. Errors count in no figure."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import TypeVar
 
+from arithmeval.core.results import Results
 from arithmeval.core.trial import Trial
-from arithmeval.grading.causes import called_rightly
-from arithmeval.stats.intervals import Estimate, wilson
+from arithmeval.stats.intervals import Estimate, Tally, mean_share, wilson
 from arithmeval.stats.paired import Table
+from generators import AnyProblem, Problem
 from generators.problem import OPERATORS
 
 Key = TypeVar("Key", bound=Hashable)
+WHOLE = "all"
+_IN_WORDS = "in words"
+_OUR_LABELS = re.compile(
+    "|".join([WHOLE, "overall", _IN_WORDS, *OPERATORS.values(), r"\d+-digit", r"\d+ terms"])
+)
+_ONE_SAMPLE = Tally(0, 1), Tally(1, 1)
 
 
-class Score(NamedTuple):
+@dataclass(frozen=True)
+class Score:
+    """`right` and `total` count trials. In `accuracy` each problem weighs the same."""
+
     right: int
     total: int
+    samples: Counter[Tally] | None = None
+    """How many problems had each tally, if any was asked more than once."""
 
     @property
     def accuracy(self) -> Estimate:
-        return wilson(self.right, self.total)
+        return mean_share(self.samples) if self.samples else wilson(self.right, self.total)
 
 
 def score(trials: Iterable[Trial]) -> Score:
-    verdicts = [trial.correct for trial in trials if trial.measured]
-    return Score(sum(verdicts), len(verdicts))
+    measured = [trial for trial in trials if trial.measured]
+    sampled = any(trial.key.sample for trial in measured)
+    samples = Counter(tallies(measured).values()) if sampled else None
+    return Score(sum(trial.correct for trial in measured), len(measured), samples)
 
 
 def arm_score(trials: Iterable[Trial], arm: str) -> Score:
     return score(trial for trial in trials if trial.arm == arm)
 
 
-def grouped(trials: Iterable[Trial], key: Callable[[Trial], Key]) -> dict[Key, list[Trial]]:
-    groups: dict[Key, list[Trial]] = {}
+def tallies(trials: Iterable[Trial]) -> dict[AnyProblem, Tally]:
+    """The samples of each problem, among the trials of one arm."""
+    found: dict[AnyProblem, Tally] = {}
     for trial in trials:
         if trial.measured:
-            groups.setdefault(key(trial), []).append(trial)
+            if seen := found.get(trial.problem):
+                found[trial.problem] = Tally(seen.right + trial.correct, seen.total + 1)
+            else:
+                found[trial.problem] = _ONE_SAMPLE[trial.correct]
+    return found
+
+
+def paired(before: dict[AnyProblem, Tally], after: dict[AnyProblem, Tally]) -> Table:
+    """Over the problems that both sides measured."""
+    return Table.of((old, new) for problem, new in after.items() if (old := before.get(problem)))
+
+
+def grouped(trials: Iterable[Trial], key: Callable[[Trial], Key | None]) -> dict[Key, list[Trial]]:
+    """A trial whose key is None is in no group."""
+    groups: dict[Key, list[Trial]] = {}
+    for trial in trials:
+        if trial.measured and (name := key(trial)) is not None:
+            groups.setdefault(name, []).append(trial)
     return groups
 
 
 def by_arm(trials: Iterable[Trial]) -> dict[str, list[Trial]]:
-    return dict(sorted(grouped(trials, lambda trial: trial.arm).items()))
+    return grouped(trials, lambda trial: trial.arm)
+
+
+def arms(results: Results) -> dict[str, list[Trial]]:
+    """The trials of each arm that has any measured, in the run's order of arms."""
+    groups = by_arm(results.trials)
+    return {arm.name: groups[arm.name] for arm in results.arms if arm.name in groups} | groups
 
 
 def by_distribution(trials: Iterable[Trial]) -> dict[str, list[Trial]]:
@@ -48,68 +88,58 @@ def by_distribution(trials: Iterable[Trial]) -> dict[str, list[Trial]]:
 
 
 def by_operator(trials: Iterable[Trial]) -> dict[str, list[Trial]]:
+    """An expression goes by its outermost operator. A question in words has none."""
     groups = grouped(trials, lambda trial: trial.problem.operator)
     return {word: groups[sign] for sign, word in OPERATORS.items() if sign in groups}
 
 
 def by_digits(trials: Iterable[Trial]) -> dict[str, list[Trial]]:
-    """The trials of the integer distributions, by the length of their operands."""
-    whole = (
-        trial for trial in trials if trial.problem.distribution.rstrip("0123456789") == "integer"
-    )
-    groups = grouped(whole, lambda trial: trial.problem.first.adjusted() + 1)
+    """The two-operand trials of the integer distributions, by the length of their operands."""
+
+    def length(trial: Trial) -> int | None:
+        problem = trial.problem
+        if isinstance(problem, Problem) and problem.distribution.rstrip("0123456789") == "integer":
+            return problem.first.adjusted() + 1
+        return None
+
+    groups = grouped(trials, length)
     return {f"{digits}-digit": groups[digits] for digits in sorted(groups)}
 
 
+def by_terms(trials: Iterable[Trial]) -> dict[str, list[Trial]]:
+    groups = grouped(trials, lambda trial: trial.problem.terms or 0)
+    return {f"{terms} terms" if terms else _IN_WORDS: groups[terms] for terms in sorted(groups)}
+
+
+def by_tag(trials: Iterable[Trial]) -> dict[str, list[Trial]]:
+    return grouped(trials, lambda trial: trial.problem.tag or None)
+
+
 def slices(trials: list[Trial]) -> list[tuple[str, list[Trial]]]:
-    """All the trials, then those of each distribution and of each operator."""
-    return [("all", trials), *by_distribution(trials).items(), *by_operator(trials).items()]
-
-
-def tool_effect(trials: list[Trial]) -> Table | None:
-    """From the plain arm to the tool arm, over the distinct problems that both have."""
-    arms = by_arm(trials)
-    plain = {trial.problem: trial.correct for trial in arms.get("plain", [])}
-    tool = {trial.problem: trial.correct for trial in arms.get("tool", [])}
-    table = Table.of((plain[problem], tool[problem]) for problem in plain.keys() & tool.keys())
-    return table if table.total else None
-
-
-def tool_funnel(trials: list[Trial]) -> dict[str, int]:
-    """How many of the tool arm's trials got through each stage, and all those before it."""
-    offered = by_arm(trials).get("tool", [])
-    called = [
-        trial
-        for trial in offered
-        if trial.conversation.steps or trial.conversation.ending == "rejected_call"
-    ]
-    rightly = [trial for trial in called if called_rightly(trial.problem, trial.conversation)]
-    return {
-        "offered": len(offered),
-        "called": len(called),
-        "with the right arguments": len(rightly),
-        "result reported faithfully": score(rightly).right,
+    """All the trials, then each lesser part that shares a tag. No two labels are the same."""
+    whole = sum(trial.measured for trial in trials)
+    sources = by_distribution(trials)
+    kinds = {
+        "distribution": sources,
+        "operator": by_operator(trials),
+        "digits": {k: each for k, each in by_digits(trials).items() if each not in sources.values()},
+        "terms": by_terms(trials),
+        "tag": by_tag(trials),
     }
+    found = {WHOLE: trials}
+    for kind, groups in kinds.items():
+        for label, members in groups.items():
+            if len(members) < whole:
+                users_own = kind in ("distribution", "tag")
+                while label in found or (users_own and _OUR_LABELS.fullmatch(label)):
+                    label += f" ({kind})"
+                found[label] = members
+    return list(found.items())
 
 
 def causes(trials: Iterable[Trial]) -> list[tuple[str, int]]:
     counts = Counter(trial.cause for trial in trials if trial.cause)
     return sorted(counts.items(), key=lambda item: (-item[1], item[0]))
-
-
-class Usage(NamedTuple):
-    input_tokens: int
-    output_tokens: int
-    unknown: int
-    """Trials whose server gave no count."""
-
-
-def usage(trials: list[Trial]) -> Usage:
-    counts = [(trial.usage.input_tokens, trial.usage.output_tokens) for trial in trials]
-    known = [(read, made) for read, made in counts if read is not None and made is not None]
-    return Usage(
-        sum(read for read, _ in known), sum(made for _, made in known), len(counts) - len(known)
-    )
 
 
 def served_by(trials: Iterable[Trial]) -> list[str]:

@@ -1,0 +1,57 @@
+"""What became of the tools that an arm offered."""
+
+import json
+
+from arithmeval.core.arm import ArmSpec
+from arithmeval.core.results import Results
+from arithmeval.core.trial import Trial
+from arithmeval.grading.causes import called_rightly
+from arithmeval.stats import summary
+
+
+def funnels(results: Results) -> dict[str, dict[str, int]]:
+    """For each arm with tools, how many trials got through each stage and all those before it."""
+    found = {}
+    for arm, offered in _with_tools(results).items():
+        called = [trial for trial in offered if _called(trial)]
+        rightly = [trial for trial in called if called_rightly(trial.problem, trial.conversation)]
+        found[arm] = {
+            "offered": len(offered),
+            "called": len(called),
+            "with the right arguments": len(rightly),
+            "result reported faithfully": sum(trial.correct for trial in rightly),
+        }
+    return found
+
+
+def unparsed_arms(results: Results) -> list[str]:
+    """The arms in which every call came as text, and most were well formed.
+
+    The model did its part there, and the server has no parser for its calls.
+    """
+    found = []
+    for arm, trials in _with_tools(results).items():
+        if not any(map(_called, trials)):
+            texts = [trial.text for trial in trials if trial.cause == "leaked_call"]
+            if 2 * sum(_well_formed(text, results.arm(arm)) for text in texts) > len(texts):
+                found.append(arm)
+    return found
+
+
+def _with_tools(results: Results) -> dict[str, list[Trial]]:
+    return {arm: trials for arm, trials in summary.arms(results).items() if results.arm(arm).tools}
+
+
+def _called(trial: Trial) -> bool:
+    return bool(trial.conversation.steps) or trial.conversation.ending == "rejected_call"
+
+
+def _well_formed(text: str, arm: ArmSpec) -> bool:
+    """It names a tool and all that the tool requires. Not every model writes its calls as JSON."""
+    if (start := text.find('{"')) >= 0:
+        try:
+            json.JSONDecoder().raw_decode(text, start)
+        except (ValueError, RecursionError):
+            return False
+    needs = ([tool["name"], *tool.get("parameters", {}).get("required", ())] for tool in arm.tools)
+    return any(all(word in text for word in words) for words in needs)
