@@ -1,52 +1,79 @@
-"""A comparison of two runs, and the gate's verdict, in words."""
+"""A comparison of runs, and the gate's verdict, in words."""
 
 from dataclasses import replace
 
 from arithmeval.core.formatting import count, p_value, percent
 from arithmeval.core.results import Results
-from arithmeval.report import scorecard, story
-from arithmeval.report.document import Block, Grid, Verbatim, quoted
+from arithmeval.report import caveats, leaderboard, scorecard, setups, story
+from arithmeval.report.cells import change, clipped, listed, named_arms
+from arithmeval.report.document import Block, Grid, Verbatim, quoted, visible
 from arithmeval.stats.comparison import Comparison, Slice, compare
+from arithmeval.stats.summary import WHOLE
 
-_FLIPS_SHOWN = 10
+_FLIPS_SHOWN = {False: 3, True: 10}
+_DROPS_SHOWN = 8
 
 
-def describe_verdict(results: Results) -> list[Block]:
-    """Why a run failed, and how it compares with its baseline."""
+def verdict_title(results: Results) -> str:
+    """Empty where nothing judged the run."""
+    if (verdict := results.verdict) is None:
+        return ""
+    return {0: "Passed", 1: "Failed"}.get(verdict.status, "Failed to measure")
+
+
+def describe_verdict(results: Results, *, verbose: bool = False) -> list[Block]:
+    """Why a run failed, and how it compares with its baseline. `verbose` adds every slice."""
     if (verdict := results.verdict) is None:
         return []
     blocks: list[Block] = [Verbatim(reason) for reason in verdict.reasons]
     if verdict.baseline:
         comparison = compare(list(verdict.baseline), results.trials, alpha=verdict.alpha)
-        blocks += describe(comparison, ("baseline", "now"))
+        # The scorecard that follows lists the run's errors.
+        blocks += describe(replace(comparison, errors=[]), ("baseline", "now"), verbose=verbose)
     return [*blocks, *verdict.remarks]
 
 
-def compare_runs(before: Results, after: Results, *, alpha: float) -> list[Block]:
-    """A ValueError says why two runs cannot be compared."""
-    if before.tolerance != after.tolerance:
+def compare_runs(runs: list[Results], *, alpha: float) -> list[Block]:
+    """A ValueError says why the runs cannot be compared."""
+    if len(runs) < 2:
+        raise ValueError("There is nothing to compare: give two runs or more.")
+    named = setups.named(runs)
+    alike = list(setups.graded_alike(named)[0].values())
+    if len(tolerances := dict.fromkeys(run.tolerance for run in alike)) > 1:
         raise ValueError(
-            f"The runs have different tolerances ({before.tolerance.describe()}, against "
-            f"{after.tolerance.describe()}). Replay one with the other's and --arith-results."
+            "The runs have different tolerances "
+            f"({', against '.join(each.describe() for each in tolerances)}). "
+            "Replay one with the other's and --arith-results."
         )
+    if empty := [name for name, run in named.items() if not (run.measured or run.horizons)]:
+        raise ValueError(f"There is nothing to compare: no trial is measured in {listed(empty)}.")
+    paired = _pair(*alike, alpha=alpha) if len(runs) == 2 else []
+    return [*leaderboard.table(named), *leaderboard.differences(named), *paired]
+
+
+def _pair(before: Results, after: Results, *, alpha: float) -> list[Block]:
     comparison = compare(before.trials, after.trials, alpha=alpha)
     if not comparison.slices:
-        raise ValueError("There is nothing to compare: the runs share no measured trial.")
-    blocks: list[Block] = [f"A: {scorecard.headline(before)}", f"B: {scorecard.headline(after)}"]
-    for key in ("api", "params", "question", "instruction"):
-        if (old := getattr(before.about, key)) != (new := getattr(after.about, key)):
-            blocks.append(f"They differ in {key}: A has {old!r}, and B has {new!r}.")
+        if before.horizons and after.horizons:
+            return []
+        seeds = setups.seed(before), setups.seed(after)
+        why = f" Their seeds are {seeds[0]} and {seeds[1]}." * (len(set(seeds) - {None}) > 1)
+        raise ValueError(
+            f"There is nothing to compare: the runs share no measured trial.{why} "
+            "`arithmeval report` shows such runs without pairing them."
+        )
     if before.about.model != after.about.model:
         comparison = replace(comparison, served_before=[], served_after=[])
-    return [*blocks, "", *describe(comparison, ("A", "B"))]
+    titles = [f"A: {scorecard.headline(before)}", f"B: {scorecard.headline(after)}"]
+    return ["", *titles, "", *describe(comparison, ("A", "B"), verbose=True)]
 
 
-def describe(comparison: Comparison, names: tuple[str, str]) -> list[Block]:
+def describe(comparison: Comparison, names: tuple[str, str], *, verbose: bool) -> list[Block]:
     blocks: list[Block] = []
     if comparison.slices:
-        blocks += _findings(comparison)
-        blocks.append(_grid(comparison, names))
-        blocks += _flips(comparison, names)
+        blocks += _findings(comparison, verbose=verbose)
+        blocks += [_grid(comparison, names)] if verbose else []
+        blocks += _flips(comparison, names, _FLIPS_SHOWN[verbose])
     before, after = comparison.served_before, comparison.served_after
     if before and after and before != after:
         blocks.append(
@@ -56,32 +83,54 @@ def describe(comparison: Comparison, names: tuple[str, str]) -> list[Block]:
     for unpaired, name in zip((comparison.only_before, comparison.only_after), names, strict=True):
         if unpaired:
             blocks.append(f"Not compared: {count(unpaired, 'trial')} that only {name} has.")
-    return blocks + scorecard.errors(comparison.errors)
+    return blocks + caveats.errors(comparison.errors)
 
 
-def _findings(comparison: Comparison) -> list[str]:
-    if comparison.drops:
-        return [
-            f"Drop in the {each.arm} arm, {'overall' if each.label == 'all' else each.label}: "
-            f"{scorecard.change(each.table.change)}, adjusted {p_value(each.p_drop)}"
-            for each in comparison.drops
-        ]
-    lines = [f"No drop at a family-wise level of {100 * comparison.alpha:g}%."]
-    for arm, drop in comparison.detectable().items():
-        lines.append(
+def _findings(comparison: Comparison, *, verbose: bool) -> list[str]:
+    drops = comparison.drops
+    if not verbose and len(drops) > _DROPS_SHOWN:
+        drops = sorted(drops, key=lambda each: each.p_drop)[:_DROPS_SHOWN]
+    lines = [
+        f"Drop in the {each.arm} arm, {'overall' if each.label == WHOLE else each.label}: "
+        f"{change(each.table.change)}, adjusted {p_value(each.p_drop)}"
+        for each in drops
+    ]
+    if more := len(comparison.drops) - len(drops):
+        lines.append(f"And drops in {count(more, 'more slice')}, which the report lists.")
+    lines += [
+        f"Net loss in the {each.arm} arm: {change(each.table.change)}, "
+        f"{each.table.lost} lost and {each.table.gained} gained"
+        for each in comparison.net_losses
+    ]
+    untestable = [each.arm for each in comparison.untestable]
+    if not lines:
+        lines.append(f"No drop at a family-wise level of {100 * comparison.alpha:g}%.")
+        lines += [
             f"In the {arm} arm, a drop of about {100 * drop:.0f} points would be detected "
             "four times in five."
             if drop
             else f"In the {arm} arm, too few problems were right for a drop to be detected."
+            for arm, drop in comparison.detectable().items()
+            if arm not in untestable
+        ]
+    if untestable:
+        slight = comparison.allowed_loss
+        lines.append(
+            f"In {named_arms(untestable)}, too few problems were right for any loss to be "
+            f"significant, so a net loss{f' of over {100 * slight:g} points' * bool(slight)} fails."
         )
     return lines
 
 
 def _grid(comparison: Comparison, names: tuple[str, str]) -> Grid:
+    net_losses = comparison.net_losses
+
     def finding(each: Slice) -> str:
         if each.p_drop <= comparison.alpha:
             return "drop"
-        return "rise" if each.p_rise <= comparison.alpha else ""
+        if each in net_losses:
+            return "net loss"
+        return "rise" if each.p_rise <= comparison.alpha else "" if each.tested else "too few"
 
     rows = [
         [
@@ -89,7 +138,7 @@ def _grid(comparison: Comparison, names: tuple[str, str]) -> Grid:
             str(each.table.total),
             percent(each.table.before),
             percent(each.table.after),
-            scorecard.change(each.table.change).replace(" points", ""),
+            change(each.table.change).replace(" points", ""),
             f"{each.table.lost}/{each.table.gained}",
             finding(each),
         ]
@@ -98,17 +147,18 @@ def _grid(comparison: Comparison, names: tuple[str, str]) -> Grid:
     return Grid([["slice", "pairs", *names, "points [95%]", "lost/gained", "finding"], *rows])
 
 
-def _flips(comparison: Comparison, names: tuple[str, str]) -> list[Block]:
-    """The lost problems of the slices that dropped, the most telling slice first."""
-    drops = sorted(comparison.drops, key=lambda each: each.table.change.value)
-    lost = list({(new.problem, new.arm): (old, new) for s in drops for old, new in s.lost}.values())
+def _flips(comparison: Comparison, names: tuple[str, str], most: int) -> list[Block]:
+    """The lost problems of the slices that fell, the most telling slice first."""
+    fell = sorted(comparison.drops + comparison.net_losses, key=lambda s: s.table.change.value)
+    lost = list({new.key: (old, new) for each in fell for old, new in each.lost}.values())
     if not lost:
         return []
     width = max(map(len, names))
     lines = []
-    for old, new in lost[:_FLIPS_SHOWN]:
-        lines.append(f"{new.problem} in the {new.arm} arm ({story.explain(new)})")
+    for old, new in lost[:most]:
+        problem = visible(clipped(str(new.problem), 200))
+        lines.append(f"{problem} in the {new.arm} arm ({story.explain(new)})")
         lines.append(f"  {names[0]:<{width}}  {quoted(old.text, 120)}")
         lines.append(f"  {names[1]:<{width}}  {quoted(new.text, 120)}")
-    some = f", the first {_FLIPS_SHOWN} of {len(lost)}" if len(lost) > _FLIPS_SHOWN else ""
+    some = f", the first {most} of {len(lost)} (an .html report has all)" * (len(lost) > most)
     return [f"Right before and missed now{some}:", Verbatim("\n".join(lines))]

@@ -3,46 +3,61 @@
 from arithmeval.core.formatting import count, numeral, p_value, percent
 from arithmeval.core.results import Results
 from arithmeval.core.trial import Trial
-from arithmeval.report import scorecard, story
-from arithmeval.stats import summary
+from arithmeval.report import story
+from arithmeval.report.cells import change, clipped, listed
+from arithmeval.stats import summary, tool_use
+from arithmeval.stats.effects import Effect, effects
 from arithmeval.stats.intervals import independent_difference
-from arithmeval.stats.paired import SIGNIFICANT
-from generators.problem import complexity
-
-_SETTING = {"plain": "without the calculator", "tool": "with the calculator"}
+from generators import complexity
 
 
 def findings(results: Results) -> list[str]:
-    arms = summary.by_arm(results.trials)
-    sentences = [_tool_effect(results.measured)] if arms else []
+    """The answer first: what each arm scores, and whether it helps."""
+    unparsed = tool_use.unparsed_arms(results)
+    arms = {arm: each for arm, each in summary.arms(results).items() if arm not in unparsed}
+    found, by_operator = effects(results), effects(results, by_operator=True)
+    sentences = [_effect(each, arms) + _operators(each, by_operator) for each in found]
+    paired = {arm for each in found for arm in (each.arm, each.against)}
+    if alone := [f"{_scored(arms[arm])} in the {arm} arm" for arm in arms if arm not in paired]:
+        unknown = " No problem pairs up with the first arm, so no effect is known." * (
+            len(arms) > 1
+        )
+        sentences.append(f"The model scores {listed(alone)}.{unknown}")
     for tell in (_spread, _weakest_operator, _commonest_cause):
         told = ((arm, tell(trials)) for arm, trials in arms.items())
-        if joined := " ".join(f"{_SETTING[arm].capitalize()}, {it}" for arm, it in told if it):
+        if joined := " ".join(f"In the {arm} arm, {it}" for arm, it in told if it):
             sentences.append(joined)
-    return sentences + _smallest_misses(results)
+    return sentences + _smallest_misses(results, unparsed)
 
 
-def _tool_effect(trials: list[Trial]) -> str:
-    scores = {arm: summary.score(members) for arm, members in summary.by_arm(trials).items()}
-    told = " and ".join(
-        f"{percent(score.accuracy.value)} ({score.right:,} of {score.total:,}) {_SETTING[arm]}"
-        for arm, score in scores.items()
-    )
-    if (effect := summary.tool_effect(trials)) is None:
-        return (
-            f"The model scores {told}. No problem has both arms, so the tool's effect is unknown."
-        )
-    if effect.p_two_sided >= SIGNIFICANT:
-        verdict = "These data cannot tell whether the calculator helps."
-    else:
-        verdict = (
-            "The calculator helps." if effect.gained > effect.lost else "The calculator hurts."
-        )
+def _scored(trials: list[Trial]) -> str:
+    score = summary.score(trials)
+    return f"{percent(score.accuracy.value)} ({score.right:,} of {score.total:,})"
+
+
+def _effect(effect: Effect, arms: dict[str, list[Trial]]) -> str:
+    verdict = f"These data cannot tell whether the {effect.arm} arm helps."
+    if effect.helps or effect.hurts:
+        verdict = f"The {effect.arm} arm {'helps' if effect.helps else 'hurts'}."
     return (
-        f"{verdict} The model scores {told}: a paired difference of "
-        f"{scorecard.change(effect.change)} on {count(effect.total, 'problem')}, "
-        f"{p_value(effect.p_two_sided)}."
+        f"{verdict} The model scores {_scored(arms[effect.arm])} there, against "
+        f"{_scored(arms[effect.against])} in the {effect.against} arm: a paired difference of "
+        f"{change(effect.table.change)} on {count(effect.table.total, 'problem')}, "
+        f"{p_value(effect.p)}."
     )
+
+
+def _operators(effect: Effect, by_operator: list[Effect]) -> str:
+    own = [each for each in by_operator if each.arm == effect.arm]
+    if len(own) < 2:
+        return ""
+    groups = {
+        "it helps with": [each.label for each in own if each.helps],
+        "it hurts with": [each.label for each in own if each.hurts],
+        "the data cannot tell for": [each.label for each in own if not (each.helps or each.hurts)],
+    }
+    told = (f"{words} {listed(labels)}" for words, labels in groups.items() if labels)
+    return f" By operator, {'; '.join(told)}."
 
 
 def _spread(trials: list[Trial]) -> str:
@@ -56,7 +71,7 @@ def _spread(trials: list[Trial]) -> str:
         verdict = f"{'linear' if gap.value > 0 else 'gaussian'} operands are harder"
     return (
         f"{verdict}: gaussian {percent(gaussian.value)}, linear {percent(linear.value)}, "
-        f"a difference of {scorecard.change(gap)}."
+        f"a difference of {change(gap)}."
     )
 
 
@@ -90,9 +105,11 @@ def _commonest_cause(trials: list[Trial]) -> str:
     )
 
 
-def _smallest_misses(results: Results) -> list[str]:
+def _smallest_misses(results: Results, unparsed: list[str]) -> list[str]:
     searched = [trial for search in results.searches for trial in search.smallest]
-    missed = summary.by_arm(trial for trial in (*searched, *results.trials) if not trial.correct)
+    # A question in words has no size.
+    sized = (t for t in (*results.trials, *searched) if t.problem.terms and t.arm not in unparsed)
+    missed = summary.by_arm(trial for trial in sized if not trial.correct)
     told = []
     for arm, trials in missed.items():
         least = min(trials, key=lambda trial: complexity(trial.problem))
@@ -100,6 +117,7 @@ def _smallest_misses(results: Results) -> list[str]:
             "gave no answer" if least.answer is None else f"answered {numeral(least.answer)[:40]}"
         )
         told.append(
-            f"The smallest problem missed {_SETTING[arm]} is {least.problem}: the model {gave}."
+            f"The smallest problem missed in the {arm} arm is "
+            f"{clipped(str(least.problem), 120)}: the model {gave}."
         )
     return [" ".join(told)] if told else []

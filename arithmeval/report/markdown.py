@@ -1,27 +1,38 @@
 """The short report, for a pull request or a job's page."""
 
 from arithmeval.core.results import Results
-from arithmeval.report import method, scorecard, series
+from arithmeval.report import leaderboard, method, scorecard, series
+from arithmeval.report.differences import describe_verdict, verdict_title
 from arithmeval.report.document import Block, as_markdown, escape_markdown
 from arithmeval.report.findings import findings
 
 
-def markdown(runs: series.Series, gate: list[Block]) -> str:
-    parts = [_section("Regression gate", gate)] if gate else []
+def markdown(runs: series.Series, history: object = None) -> str:
+    """Verdicts come first, though among several runs only those that failed."""
+    latest = series.latest(runs)
+    leading = [
+        name
+        for name, run in latest.items()
+        if run.verdict and (len(runs) == 1 or not run.verdict.passed)
+    ]
+    parts = [_verdict(name, latest[name]) for name in leading]
     if len(runs) > 1:
-        latest = {name: nights[-1] for name, nights in runs.items()}
-        parts.append(_section("Side by side", series.overview("model", latest)))
-    for name, nights in runs.items():
-        if len(nights) > 1:
-            parts.append(
-                _section(f"Trend of {name}", series.overview("night", series.dated(nights)))
-            )
-        parts.append(_section(name, _run(nights[-1])))
+        blocks = [*leaderboard.table(latest), *leaderboard.differences(latest)]
+        parts.append(_section("Side by side", blocks))
+    for name, run in latest.items():
+        if run.verdict and name not in leading:
+            parts.append(_verdict(name, run))
+        parts.append(_section(name, _run(run)))
     return "\n".join(parts)
 
 
 def _section(title: str, blocks: list[Block]) -> str:
     return f"## {escape_markdown(title)}\n\n{as_markdown(blocks)}"
+
+
+def _verdict(name: str, results: Results) -> str:
+    blocks = describe_verdict(results, verbose=True)
+    return _section(f"{verdict_title(results)}: {name}", blocks).rstrip() + "\n"
 
 
 def _run(results: Results) -> list[Block]:

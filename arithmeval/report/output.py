@@ -2,19 +2,24 @@
 
 from pathlib import Path
 
+from arithmeval.core.errors import BadInput
 from arithmeval.core.results import Results
-from arithmeval.report.differences import describe_verdict
-from arithmeval.report.document import Block
 from arithmeval.report.markdown import markdown
 from arithmeval.report.series import arrange
+from arithmeval.report.spreadsheet import spreadsheet
 from arithmeval.storage.atomic import write_atomically
 
 
-def write_report(path: Path, results: list[Results]) -> None:
-    gate: list[Block] = describe_verdict(results[-1])
-    if path.suffix.lower() == ".md":
-        write_atomically(path, markdown(arrange(results), gate))
+def write_report(path: Path, runs: list[Results], history: object = None) -> None:
+    """`runs` may be empty if there is a history."""
+    suffix = path.suffix.lower()
+    if suffix == ".csv":
+        if not runs:
+            raise BadInput(f"{path}: a .csv report needs a run. A history keeps no replies.")
+        write_atomically(path, spreadsheet(runs))
+    elif suffix == ".md":
+        write_atomically(path, markdown(arrange(runs), history))
     else:
         from arithmeval.report.page import page
 
-        write_atomically(path, page(arrange(results), gate))
+        write_atomically(path, page(arrange(runs), history))

@@ -1,27 +1,34 @@
 """The scorecard of one run."""
 
-from arithmeval.core.formatting import count, dollars, p_value, percent, points
-from arithmeval.core.results import About, Results, Search
-from arithmeval.core.trial import Trial
-from arithmeval.report import story
-from arithmeval.report.document import Block, Grid, Verbatim
-from arithmeval.stats import summary
-from arithmeval.stats.intervals import Estimate
+from collections.abc import Callable
+
+from arithmeval.core.formatting import count, p_value, percent
+from arithmeval.core.results import Results
+from arithmeval.report import caveats, cells, searches
+from arithmeval.report.caveats import shortfalls
+from arithmeval.report.document import Block, Grid, as_text
+from arithmeval.stats import summary, tool_use
+from arithmeval.stats.consistency import consistency
+from arithmeval.stats.effects import Effect, effects
+from arithmeval.stats.spending import spending
 from arithmeval.stats.summary import Score
-from generators.problem import complexity
 
-_ERRORS_SHOWN = 5
+__all__ = ["figures", "headline", "shortfalls", "terminal", "when"]
 
+LINES = 34
+COLUMNS = 110
+_FEWEST_SLICES = 6
+_LONGEST_LABEL = 24
+_CELLS: tuple[Callable[[Score], str], ...] = (
+    cells.share,
+    lambda score: cells.interval(score.accuracy),
+    lambda score: f"{percent(score.accuracy.value)} {score.right}/{score.total}",
+    lambda score: percent(score.accuracy.value),
+)
+"""Ways to write an accuracy, the widest first."""
 
-def share(score: Score) -> str:
-    if not score.total:
-        return "not measured"
-    value, low, high = score.accuracy
-    return f"{percent(value)} [{100 * low:.1f}, {100 * high:.1f}] {score.right}/{score.total}"
-
-
-def change(estimate: Estimate) -> str:
-    return f"{points(estimate.value)} points [{points(estimate.low)}, {points(estimate.high)}]"
+Scores = dict[str, dict[str, Score]]
+"""By slice, and then by arm."""
 
 
 def when(recorded: str, last: str) -> str:
@@ -32,8 +39,12 @@ def when(recorded: str, last: str) -> str:
 def headline(results: Results) -> str:
     about = results.about
     size = count(len(results.measured), "trial")
-    if results.searches and not results.trials:
-        size = count(len(results.searches), "search", "searches")
+    if not results.trials and (results.searches or results.horizons):
+        sizes = [
+            count(len(results.searches), "search", "searches") * bool(results.searches),
+            count(len(results.horizons), "horizon") * bool(results.horizons),
+        ]
+        size = " and ".join(filter(None, sizes))
     line = f"{about.model}: {size}"
     if not about.recorded:
         return line
@@ -41,116 +52,189 @@ def headline(results: Results) -> str:
     return f"{line}, {verb} {when(about.recorded, about.last_recorded)}"
 
 
-def terminal(results: Results, *, verbose: bool) -> list[Block]:
+def terminal(results: Results, *, verbose: bool = False) -> list[Block]:
     """What a run prints at its end, between its verdict's details and its next step."""
-    return [*searches(results), "", *figures(results), *shortfalls(results)]
+    if verbose or not (results.trials or results.horizons):
+        return [*searches.in_full(results), "", *figures(results), *shortfalls(results)]
+    return _one_screen(results)
 
 
 def figures(results: Results) -> list[Block]:
+    """Every figure of the run."""
     blocks: list[Block] = [headline(results)]
-    if results.measured:
-        blocks.append(accuracy_grid(results.measured))
-        blocks.append(f"Brackets are 95% intervals. Tolerance: {results.tolerance.describe()}.")
-        blocks += _tool_lines(results.measured)
-        blocks += _arm_lines(results)
-    return blocks
+    if scores := _scores(results):
+        blocks += [
+            _accuracy_grid(scores, cells.share),
+            *_time_and_cost(results),
+            *_samples(results),
+            *_summary_lines(results),
+            *_misses(results),
+            *(
+                f"Tokens, {arm}: {cells.tokens(spending(trials, results.about.price))}"
+                for arm, trials in summary.arms(results).items()
+            ),
+            *caveats.out_of_range(results),
+            *_effects_by_operator(results),
+        ]
+    return blocks + _horizons(results)
 
 
-def accuracy_grid(trials: list[Trial]) -> Grid:
-    arms = list(summary.by_arm(trials))
-    rows = [["accuracy", *arms]]
-    for label, members in summary.slices(trials):
-        scores = (summary.arm_score(members, arm) for arm in arms)
-        rows.append([label, *map(share, scores)])
+def _horizons(results: Results) -> list[Block]:
+    return []
+
+
+def _one_screen(results: Results) -> list[Block]:
+    """Details give way one by one until the rest fits. Warnings never do."""
+    found, above = searches.brief(results.searches), [*_horizons(results), "", headline(results)]
+    if not (scores := _scores(results)):
+        return [*found, *above, *shortfalls(results)]
+    cell = next((each for each in _CELLS if _fits(_accuracy_grid(scores, each, cut=True))), None)
+    cell = cell or _CELLS[-1]
+    wholes = None if cell is cells.share else scores[summary.WHOLE]
+    below = [*_time_and_cost(results, wholes), *_samples(results), *_summary_lines(results)]
+    misses = _misses(results, most=4)
+    warnings = [*caveats.out_of_range(results), *shortfalls(results)]
+
+    def screen(slices: int) -> list[Block]:
+        kept = _weakest(scores, slices)
+        blocks = [*found, *above, _accuracy_grid(kept, cell, cut=True), *below, *misses]
+        if left_out := len(scores) - len(kept):
+            blocks.append(f"Left out: the {count(left_out, 'slice')} that scored best. Use -v.")
+        return blocks + warnings
+
+    def excess(slices: int) -> int:
+        return len(as_text(screen(slices)).splitlines()) - LINES
+
+    if excess(_FEWEST_SLICES) > 0:
+        found = found[:1]
+    if excess(_FEWEST_SLICES) > 0 and len(misses) > 1:
+        misses = ["Misses: -v gives their causes."]
+    slices = min(len(scores) - 1, LINES)
+    while slices and excess(slices) > 0:
+        slices -= 1
+    return screen(slices)
+
+
+def _fits(grid: Grid) -> bool:
+    return max(map(len, as_text([grid]).splitlines())) <= COLUMNS
+
+
+def _scores(results: Results) -> Scores:
+    arms = summary.arms(results)
+    scores: Scores = {}
+    for label, members in summary.slices(results.measured) if arms else []:
+        parts = summary.by_arm(members)
+        scores[label] = {arm: summary.score(parts.get(arm, [])) for arm in arms}
+    return scores
+
+
+def _weakest(scores: Scores, slices: int) -> Scores:
+    """The whole, and so many of its slices, in their own order."""
+
+    def accuracy(label: str) -> float:
+        row = scores[label].values()
+        return sum(score.right for score in row) / sum(score.total for score in row)
+
+    whole, *parts = scores
+    kept = {whole, *sorted(parts, key=accuracy)[:slices]}
+    return {label: row for label, row in scores.items() if label in kept}
+
+
+def _accuracy_grid(scores: Scores, cell: Callable[[Score], str], *, cut: bool = False) -> Grid:
+    rows = [["accuracy", *scores[summary.WHOLE]]]
+    for label, row in scores.items():
+        shares = (cell(score) if score.total else cells.share(score) for score in row.values())
+        rows.append([cells.clipped(label, _LONGEST_LABEL) if cut else label, *shares])
     return Grid(rows)
 
 
-def _tool_lines(trials: list[Trial]) -> list[str]:
-    lines = []
-    if effect := summary.tool_effect(trials):
-        lines.append(
-            f"Tool effect: {change(effect.change)} on {count(effect.total, 'pair')}; "
-            f"{effect.gained} gained, {effect.lost} lost; "
-            f"exact McNemar {p_value(effect.p_two_sided)}"
-        )
-    funnel = summary.tool_funnel(trials)
-    if funnel["offered"]:
-        lines.append("Tool use: " + ", ".join(f"{n} {stage}" for stage, n in funnel.items()))
-        if not funnel["called"]:
-            lines.append(
-                "The tool was never called. A server may drop tools that a model's template lacks."
-            )
-    return lines
+def _time_and_cost(results: Results, wholes: dict[str, Score] | None = None) -> list[Block]:
+    """`wholes` adds each arm's accuracy in full, for which the grid above had no room."""
+    arms = summary.arms(results)
+    spent = [spending(trials, results.about.price) for trials in arms.values()]
+    columns = {"arm": list(arms)}
+    if wholes:
+        columns["accuracy"] = [cells.share(score) for score in wholes.values()]
+    if any(each.median_seconds is not None for each in spent):
+        columns["median time"] = [cells.seconds(each.median_seconds) for each in spent]
+        columns["95th percentile"] = [cells.seconds(each.p95_seconds) for each in spent]
+    if results.about.price:
+        columns["cost for 1,000 right answers"] = list(map(cells.cost_of_right_answers, spent))
+    rows = [list(row) for row in zip(*columns.values(), strict=True)]
+    return [Grid([list(columns), *rows])] if len(columns) > 1 else []
 
 
-def _arm_lines(results: Results) -> list[str]:
-    arms = summary.by_arm(results.trials)
-    lines = [
-        f"Misses, {arm}: " + ", ".join(f"{number} {cause}" for cause, number in causes)
-        for arm, trials in arms.items()
-        if (causes := summary.causes(trials))
-    ]
-    return lines + [f"Tokens, {arm}: {tokens(each, results.about)}" for arm, each in arms.items()]
-
-
-def tokens(trials: list[Trial], about: About) -> str:
-    used = summary.usage(trials)
-    if used.unknown == len(trials):
-        return "unknown"
-    text = f"{used.input_tokens:,} in, {used.output_tokens:,} out"
-    if about.price:
-        cost = (used.input_tokens * about.price[0] + used.output_tokens * about.price[1]) / 1e6
-        text += f", cost {dollars(cost)}"
-    return f"{text}; unknown for {count(used.unknown, 'trial')}" if used.unknown else text
-
-
-def shortfalls(results: Results, *, with_reason: bool = False) -> list[Block]:
-    """What the figures leave out. The terminal gives the reason for a stop by itself, in red."""
-    blocks: list[Block] = []
-    if reason := results.about.tools_unsupported:
-        blocks.append(f"The tool arm is unsupported, and has no score: {reason}")
-    if results.about.incomplete:
-        blocks.append("The run is incomplete: these figures cover only the trials that finished.")
-        blocks += [Verbatim(results.about.incomplete)] * with_reason
-    return blocks + errors(results.errors)
-
-
-def errors(trials: list[Trial]) -> list[Block]:
-    if not trials:
+def _samples(results: Results) -> list[Block]:
+    if not (arms := consistency(results)):
         return []
-    reasons: dict[str, list[Trial]] = {}
-    for trial in trials:
-        reasons.setdefault(trial.error or "unknown", []).append(trial)
-    lines = [
-        f"  {first.arm}, {first.problem}{f' and {len(more)} more' if more else ''}: {reason}"
-        for reason, (first, *more) in reasons.items()
+    times = next(iter(arms.values())).samples
+    header = [f"right all {times} times (pass^{times})", "right by majority"]
+    rows = [
+        [arm, *map(cells.share, (each.always, each.majority, each.varied))]
+        for arm, each in arms.items()
     ]
-    if len(lines) > _ERRORS_SHOWN:
-        lines[_ERRORS_SHOWN:] = [f"  and {len(lines) - _ERRORS_SHOWN} more, in the results file"]
-    return [f"{count(len(trials), 'error')}, left out of every figure:", Verbatim("\n".join(lines))]
-
-
-def searches(results: Results) -> list[Block]:
-    """Each search in a line, and the conversation of each arm's smallest miss."""
-    if not results.searches:
-        return []
-    blocks: list[Block] = [search_grid(results.searches)]
-    for arm, search in smallest_by_arm(results.searches).items():
-        blocks.append(f"In the {arm} arm, from {short_name(search)}:")
-        blocks.append(Verbatim(story.tell_search(search, results.tolerance)))
+    blocks: list[Block] = [Grid([["problems", *header, "answered in more than one way"], *rows])]
+    if short := [f"{each.left_out:,} in {arm}" for arm, each in arms.items() if each.left_out]:
+        blocks.append(f"That leaves out problems with under {times} samples: {', '.join(short)}.")
     return blocks
 
 
-def search_grid(found: list[Search]) -> Grid:
-    rows = [[short_name(each), story.search_outcome(each)] for each in found]
-    return Grid([["search", "smallest miss, from the first"], *rows])
+def _summary_lines(results: Results) -> list[str]:
+    unit = " over problems" * any(trial.key.sample for trial in results.trials)
+    lines = [f"Brackets are 95% intervals{unit}. Tolerance: {results.tolerance.describe()}."]
+    found = effects(results)
+    lines += [_effect(each, alone=len(found) == 1) for each in found]
+    funnels, unparsed = tool_use.funnels(results), tool_use.unparsed_arms(results)
+    for arm, funnel in funnels.items():
+        stages = ", ".join(f"{number} {stage}" for stage, number in funnel.items())
+        lines.append(f"Tool use{f', {arm}' * (len(funnels) > 1)}: {stages}")
+    if any(not funnel["called"] for arm, funnel in funnels.items() if arm not in unparsed):
+        lines.append(
+            "The tool was never called. A server may drop tools that a model's template lacks."
+        )
+    return lines
 
 
-def short_name(search: Search) -> str:
-    return search.name.rpartition("::")[2].removeprefix("test_")
+def _effect(effect: Effect, *, alone: bool) -> str:
+    table = effect.table
+    title = f"{effect.arm[0].upper()}{effect.arm[1:]} effect"
+    test = "sign-flip" if table.sampled else "exact McNemar"
+    if not alone:
+        title, test = f"{effect.arm} against {effect.against}", "Holm"
+    return (
+        f"{title}: {cells.change(table.change)} on {count(table.total, 'pair')}; "
+        f"{table.gained} gained, {table.lost} lost; {test} {p_value(effect.p)}"
+    )
 
 
-def smallest_by_arm(found: list[Search]) -> dict[str, Search]:
-    missed = [each for each in found if each.smallest and not each.smallest[0].correct]
-    missed.sort(key=lambda each: (complexity(each.smallest[0].problem), len(each.smallest)))
-    return dict(sorted({each.arm: each for each in reversed(missed)}.items()))
+def _misses(results: Results, most: int | None = None) -> list[str]:
+    lines = []
+    for arm, trials in summary.arms(results).items():
+        if causes := summary.causes(trials):
+            told = [f"{number} {cause}" for cause, number in causes]
+            if most and len(causes) > most + 1:
+                told[most:] = [f"{sum(number for _, number in causes[most:])} others"]
+            lines.append(f"Misses, {arm}: {', '.join(told)}")
+    return lines
+
+
+def _effects_by_operator(results: Results) -> list[Block]:
+    found = effects(results, by_operator=True)
+    if len({each.label for each in found}) < 2:
+        return []
+    header = [f"effect against {found[0].against}", "pairs", "points [95%]", "gained/lost", "Holm"]
+    rows = [
+        [
+            f"{each.arm}, {each.label}",
+            str(each.table.total),
+            cells.change(each.table.change).replace(" points", ""),
+            f"{each.table.gained}/{each.table.lost}",
+            p_value(each.p),
+            "helps" if each.helps else "hurts" if each.hurts else "",
+        ]
+        for each in found
+    ]
+    blocks: list[Block] = [Grid([[*header, "finding"], *rows])]
+    if worded := len({each.problem for each in results.measured if not each.problem.operator}):
+        blocks.append(f"Figures by operator leave out {count(worded, 'question')} in words.")
+    return blocks

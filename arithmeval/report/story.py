@@ -1,16 +1,19 @@
 """One trial or one search, told whole."""
 
+import json
 import sys
 from decimal import Context, Decimal
 
-from arithmeval.core.formatting import count, numeral
+from arithmeval.core.formatting import numeral
 from arithmeval.core.results import Search
 from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.tool import Call
 from arithmeval.core.trial import Trial
+from arithmeval.grading.causes import first_wrong_call
 from arithmeval.report.document import LONGEST_QUOTE, quoted, visible
 from arithmeval.tools.calculate import asked_by
-from generators import Problem
+from arithmeval.tools.calls import parse_arguments
+from generators import AnyProblem, Problem
 
 CAUSES = {
     "rounded": "rounded: the leading digits are right, but too few",
@@ -23,6 +26,8 @@ CAUSES = {
     "wrong_operator": "wrong operator",
     "wrong_operand": "wrong operand: the call changed a number",
     "swapped_operands": "swapped operands: the call reversed their order",
+    "wrong_step": "wrong step",
+    "wrong_result": "wrong result: no call gave the right one",
     "result_rounded": "result rounded: the tool's output was cut short",
     "result_ignored": "result ignored: the tool's output was right, the answer is not",
     "empty": "empty: the reply has no text",
@@ -36,7 +41,8 @@ CAUSES = {
 
 def tell(trial: Trial, tolerance: Tolerance, *, whole: bool = False) -> str:
     rows = (f"  {label:<9} {text}" for label, text in events(trial, tolerance, whole=whole))
-    return "\n".join([visible(trial.conversation.question), *rows])
+    question = quoted(trial.conversation.question, sys.maxsize if whole else LONGEST_QUOTE)
+    return "\n".join([question[1:-1], *rows])
 
 
 def events(trial: Trial, tolerance: Tolerance, *, whole: bool = False) -> list[tuple[str, str]]:
@@ -52,48 +58,43 @@ def events(trial: Trial, tolerance: Tolerance, *, whole: bool = False) -> list[t
     return rows + verdict(trial, tolerance)
 
 
-def shown_result(problem: Problem, tolerance: Tolerance) -> Decimal:
-    """Under the default tolerance, ten digits of a quotient are more than enough."""
-    shortened = problem.operator == "/" and tolerance.relative is None
-    return Context(prec=10).plus(problem.result) if shortened else problem.result
+def shown_result(problem: AnyProblem, tolerance: Tolerance) -> Decimal:
+    """Under the default tolerance, ten digits of a quotient suffice, unless it is whole."""
+    result = problem.result
+    if result.divides and not result.stated and tolerance.relative is None:
+        whole_digits = result.adjusted() + 1
+        return Context(prec=max(10, whole_digits + 1)).plus(result)
+    return result
 
 
 def verdict(trial: Trial, tolerance: Tolerance) -> list[tuple[str, str]]:
     problem = trial.problem
     expected = shown_result(problem, tolerance)
     got = "no answer" if trial.answer is None else numeral(trial.answer)
-    within = tolerance.describe(problem.operator)
+    within = tolerance.describe_for(problem.result)
     judged = ("expected", f"{numeral(expected)} within {within}, got {quoted(got, 80)[1:-1]}")
     return [judged, ("verdict", "correct") if trial.correct else ("cause", explain(trial))]
 
 
 def explain(trial: Trial) -> str:
     words = CAUSES.get(trial.cause or "", visible(trial.cause or trial.outcome))
-    asked = [problem for call in trial.conversation.calls if (problem := asked_by(call))]
-    if trial.cause == "wrong_operator" and asked:
-        return f"{words}: asked for {trial.problem.operator}, called {asked[-1].operator}"
+    if isinstance(trial.problem, Problem):
+        asked = [problem for call in trial.conversation.calls if (problem := asked_by(call))]
+        if trial.cause == "wrong_operator" and asked:
+            return f"{words}: asked for {trial.problem.operator}, called {asked[-1].operator}"
+    elif call := first_wrong_call(trial.problem, trial.conversation):
+        return f"{words}; the first wrong call is {describe_call(call, LONGEST_QUOTE)}"
     return words
 
 
 def describe_call(call: Call, longest: int) -> str:
-    asked = asked_by(call)
-    arguments = (
-        f'{asked.first:f}, {asked.second:f}, "{asked.operator}"' if asked else call.arguments
-    )
+    arguments = call.arguments
+    values = list((parse_arguments(arguments) or {}).values())
+    if asked := asked_by(call):
+        arguments = f'{asked.first:f}, {asked.second:f}, "{asked.operator}"'
+    elif len(values) == 1 and isinstance(values[0], str) and not call.failed:
+        arguments = json.dumps(values[0], ensure_ascii=False)
     return quoted(f"{call.name}({arguments}) → {call.output}", longest)[1:-1]
-
-
-def search_outcome(search: Search) -> str:
-    spent = f"{count(search.asked, 'problem')} asked"
-    if search.out_of_budget:
-        spent += ", budget spent"
-    if search.error:
-        spent += f", ended by an error: {search.error}"
-    if not search.smallest:
-        return f"no miss ({spent})"
-    if search.first == search.smallest:
-        return f"{_problems(search.smallest)} ({spent})"
-    return f"{_problems(search.smallest)}, from {_problems(search.first)} ({spent})"
 
 
 def tell_search(search: Search, tolerance: Tolerance, *, whole: bool = False) -> str:
@@ -107,5 +108,6 @@ def tell_search(search: Search, tolerance: Tolerance, *, whole: bool = False) ->
     return "\n".join(parts)
 
 
-def _problems(trials: tuple[Trial, ...]) -> str:
+def example(trials: tuple[Trial, ...]) -> str:
+    """The problems that one example of a search asked."""
     return " against ".join(str(trial.problem) for trial in trials)

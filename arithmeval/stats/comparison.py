@@ -6,8 +6,7 @@ from arithmeval.core.trial import Trial
 from arithmeval.stats import summary
 from arithmeval.stats.paired import Table, detectable_drop, holm, tarone
 
-SLIGHT_LOSS = 0.05
-"""Beside arms that can be tested, one that is almost never right may waver by less than this."""
+_SLIGHT_LOSS = 0.05
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,9 +54,13 @@ class Comparison:
     @property
     def net_losses(self) -> list[Slice]:
         """The untestable arms that fell. A gain in one arm makes up for no loss in another."""
-        untestable = self.untestable
-        allowed = SLIGHT_LOSS if len(untestable) < len(self.wholes) else 0
-        return [each for each in untestable if round(-each.table.change.value, 9) > allowed]
+        allowed = self.allowed_loss
+        return [each for each in self.untestable if round(-each.table.change.value, 9) > allowed]
+
+    @property
+    def allowed_loss(self) -> float:
+        """Beside arms that can be tested, one that is almost never right may waver a little."""
+        return _SLIGHT_LOSS if len(self.untestable) < len(self.wholes) else 0.0
 
     @property
     def regressed(self) -> bool:

@@ -122,7 +122,9 @@ def slices(trials: list[Trial]) -> list[tuple[str, list[Trial]]]:
     kinds = {
         "distribution": sources,
         "operator": by_operator(trials),
-        "digits": {k: each for k, each in by_digits(trials).items() if each not in sources.values()},
+        "digits": {
+            k: each for k, each in by_digits(trials).items() if each not in sources.values()
+        },
         "terms": by_terms(trials),
         "tag": by_tag(trials),
     }

@@ -1,0 +1,92 @@
+"""What a reader must know before trusting a run's figures."""
+
+from arithmeval.core.formatting import count
+from arithmeval.core.results import Results
+from arithmeval.core.trial import Trial
+from arithmeval.grading.causes import rounded_by_server
+from arithmeval.report.cells import clipped, named_arms
+from arithmeval.report.document import Block, Verbatim
+from arithmeval.stats import summary, tool_use
+
+_ERRORS_SHOWN = 5
+
+
+def shortfalls(results: Results, *, with_reason: bool = False) -> list[Block]:
+    """What the figures leave out, and what in them may be the server's doing.
+
+    The terminal gives the reason for a stop by itself, in red.
+    """
+    about = results.about
+    blocks: list[Block] = [*_unsupported(results), *_server_faults(results)]
+    if about.repeats:
+        blocks.append(
+            f"{count(about.repeats, 'repeated problem')} left out: each problem counts once. "
+            "--arith-samples asks again."
+        )
+    if about.incomplete:
+        blocks.append("The run is incomplete: these figures cover only the trials that finished.")
+        blocks += [Verbatim(about.incomplete)] * with_reason
+    return blocks + errors(results.errors)
+
+
+def errors(trials: list[Trial]) -> list[Block]:
+    if not trials:
+        return []
+    reasons: dict[str, list[Trial]] = {}
+    for trial in trials:
+        reasons.setdefault(trial.error or "unknown", []).append(trial)
+    lines = [
+        f"  {first.arm}, {clipped(' '.join(str(first.problem).split()), 60)}"
+        f"{f' and {len(more)} more' if more else ''}: {reason}"
+        for reason, (first, *more) in reasons.items()
+    ]
+    if len(lines) > _ERRORS_SHOWN:
+        lines[_ERRORS_SHOWN:] = [f"  and {len(lines) - _ERRORS_SHOWN} more, in the results file"]
+    return [f"{count(len(trials), 'error')}, left out of every figure:", Verbatim("\n".join(lines))]
+
+
+def out_of_range(results: Results) -> list[Block]:
+    """A score of 100% or 0% says only that the problems were too easy or too hard."""
+    unparsed = tool_use.unparsed_arms(results)
+    outcomes = {
+        arm: {trial.correct for trial in trials}
+        for arm, trials in summary.arms(results).items()
+        if arm not in unparsed
+    }
+    told = [
+        f"{score} in {named_arms(arms)}"
+        for score, only in (("100%", {True}), ("0%", {False}))
+        if (arms := [arm for arm, seen in outcomes.items() if seen == only])
+    ]
+    if not told:
+        return []
+    line = f"With {' and '.join(told)}, this size of problem cannot tell where the limit lies."
+    if command := results.about.horizon_command:
+        return [line, Verbatim(f"To find the horizon: {command}")]
+    return [line]
+
+
+def _unsupported(results: Results) -> list[str]:
+    if not (reason := results.about.tools_unsupported):
+        return []
+    measured = summary.arms(results)
+    arms = [arm.name for arm in results.arms if arm.tools and arm.name not in measured]
+    told = [f"The {arm} arm is unsupported, and has no score: {reason}" for arm in arms]
+    return told or [f"Tools are unsupported, so some trials were not asked: {reason}"]
+
+
+def _server_faults(results: Results) -> list[str]:
+    told = []
+    if unparsed := tool_use.unparsed_arms(results):
+        told += [
+            f"In {named_arms(unparsed)}, every call arrived as text: "
+            "the server has no parser for this model's calls.",
+            "No tool ran, so that score measures the server, and no effect is given for it.",
+        ]
+    missed = (trial for trial in results.trials if trial.conversation.steps and not trial.correct)
+    if rounded := sum(map(rounded_by_server, missed)):
+        told.append(
+            f"In {count(rounded, 'miss', 'misses')} the server may have rounded an operand: "
+            "the call has it as a 64-bit float would."
+        )
+    return told

@@ -1,0 +1,57 @@
+"""A statistic as a few words or a table's cell."""
+
+from arithmeval.core.formatting import count, dollars, percent, points
+from arithmeval.stats.intervals import Estimate
+from arithmeval.stats.spending import Spending
+from arithmeval.stats.summary import Score
+
+UNKNOWN = "unknown"
+
+
+def interval(estimate: Estimate) -> str:
+    return f"{percent(estimate.value)} [{100 * estimate.low:.1f}, {100 * estimate.high:.1f}]"
+
+
+def share(score: Score) -> str:
+    if not score.total:
+        return "not measured"
+    return f"{interval(score.accuracy)} {score.right}/{score.total}"
+
+
+def change(estimate: Estimate) -> str:
+    return f"{points(estimate.value)} points [{points(estimate.low)}, {points(estimate.high)}]"
+
+
+def seconds(time: float | None) -> str:
+    if time is None:
+        return UNKNOWN
+    return f"{time:,.{3 if time < 0.1 else 2 if time < 10 else 1}f} s"
+
+
+def cost_of_right_answers(spent: Spending) -> str:
+    if spent.cost_per_1000_right is not None:
+        return dollars(spent.cost_per_1000_right)
+    return UNKNOWN if spent.cost is None else "none right"
+
+
+def tokens(spent: Spending) -> str:
+    if spent.input_tokens is None:
+        return UNKNOWN
+    text = f"{spent.input_tokens:,} in, {spent.output_tokens:,} out"
+    if spent.reasoning_tokens:
+        text += f" ({spent.reasoning_tokens:,} of them reasoning)"
+    if spent.cost is not None:
+        text += f", cost {dollars(spent.cost)}"
+    return f"{text}; unknown for {count(spent.unknown, 'trial')}" if spent.unknown else text
+
+
+def listed(words: list[str], conjunction: str = "and") -> str:
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if words[1:] else "".join(words)
+
+
+def named_arms(arms: list[str]) -> str:
+    return f"the {listed(arms)} arm{'s' * (len(arms) > 1)}"
+
+
+def clipped(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"

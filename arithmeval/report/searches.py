@@ -1,0 +1,80 @@
+"""What a run's searches found."""
+
+from arithmeval.core.formatting import count
+from arithmeval.core.results import Results, Search
+from arithmeval.report import story
+from arithmeval.report.cells import clipped
+from arithmeval.report.document import Block, Grid, Verbatim
+from generators import complexity
+
+_LOOKS_FOR = {
+    "smallest_miss": "a wrong answer",
+    "swapped": "an answer that changes when the operands change places",
+    "point_moved": "an answer that does not follow when the first operand's decimal point moves",
+}
+
+
+def brief(found: list[Search]) -> list[Block]:
+    """How many found a miss, and each arm's smallest."""
+    if not found:
+        return []
+    missed = sum(bool(each.smallest) for each in found)
+    line = f"Searches: {missed} of {len(found)} found a miss"
+    if failed := sum(bool(each.error) for each in found):
+        line += f"; {failed} ended by an error"
+    if spent := sum(each.out_of_budget for each in found):
+        line += f"; budget spent in {spent}"
+    blocks: list[Block] = [f"{line}. -v shows each."]
+    # An arm may have only pairs of answers that disagree, of which neither need be the wrong one.
+    smallest = {each.arm: each for each in found if each.smallest} | smallest_by_arm(found)
+    for arm, search in smallest.items():
+        blocks.append(f"  Smallest in the {arm} arm: {clipped(story.example(search.smallest), 70)}")
+    return blocks
+
+
+def in_full(results: Results) -> list[Block]:
+    """Each search in a line, and the conversation of each arm's smallest miss."""
+    if not results.searches:
+        return []
+    blocks: list[Block] = [search_grid(results.searches), *legend(results.searches), ""]
+    for arm, search in smallest_by_arm(results.searches).items():
+        blocks.append(f"In the {arm} arm, from {short_name(search)}:")
+        blocks.append(Verbatim(story.tell_search(search, results.tolerance)))
+    return blocks
+
+
+def search_grid(found: list[Search]) -> Grid:
+    rows = [[short_name(each), _outcome(each)] for each in found]
+    return Grid([["search", "smallest miss, from the first"], *rows])
+
+
+def legend(found: list[Search]) -> list[str]:
+    """What the names in the grid mean."""
+    tests = dict.fromkeys(short_name(each).partition("[")[0] for each in found)
+    return [
+        "A search is named after its test. The brackets hold the arm, and what was drawn.",
+        *(f"{test} looks for {_LOOKS_FOR[test]}." for test in tests if test in _LOOKS_FOR),
+    ]
+
+
+def short_name(search: Search) -> str:
+    return search.name.rpartition("::")[2].removeprefix("test_")
+
+
+def smallest_by_arm(found: list[Search]) -> dict[str, Search]:
+    missed = [each for each in found if each.smallest and not each.smallest[0].correct]
+    missed.sort(key=lambda each: (complexity(each.smallest[0].problem), len(each.smallest)))
+    return dict(sorted({each.arm: each for each in reversed(missed)}.items()))
+
+
+def _outcome(search: Search) -> str:
+    spent = f"{count(search.asked, 'problem')} asked"
+    if search.out_of_budget:
+        spent += ", budget spent"
+    if search.error:
+        spent += f", ended by an error: {search.error}"
+    if not search.smallest:
+        return f"no miss ({spent})"
+    if search.first == search.smallest:
+        return f"{story.example(search.smallest)} ({spent})"
+    return f"{story.example(search.smallest)}, from {story.example(search.first)} ({spent})"

@@ -1,0 +1,113 @@
+"""What tells one run's set-up from another's."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import fields, replace
+
+from arithmeval.core.arm import ArmSpec
+from arithmeval.core.results import Results
+from arithmeval.grading.grade import regrade
+from arithmeval.report.cells import clipped, listed
+
+_SETTINGS = ("api", "params", "system", "question", "instruction", "division_note")
+_MARKS: tuple[Callable[[Results], str], ...] = (
+    lambda run: run.about.name,
+    lambda run: f"seed {seed(run)}" if seed(run) is not None else run.about.problems,
+    lambda run: run.about.recorded[:10],
+)
+
+
+def seed(run: Results) -> int | None:
+    """A results file of format 1 has it only in its description of the problems."""
+    if run.about.seed is not None:
+        return run.about.seed
+    found = re.search(r"; seed (-?\d+), ", run.about.problems)
+    return int(found[1]) if found else None
+
+
+def same(one: Results, other: Results) -> bool:
+    """Whether they could be parts or nights of one experiment. Either may lack some arms."""
+    specs = {arm.name: arm for arm in one.arms}
+    return (
+        all(getattr(one.about, key) == getattr(other.about, key) for key in ("model", *_SETTINGS))
+        and (one.tolerance, seed(one)) == (other.tolerance, seed(other))
+        and all(specs.get(arm.name, arm) == arm for arm in other.arms)
+    )
+
+
+def named(runs: list[Results]) -> dict[str, Results]:
+    """Each under its model's name, and where that is shared, the first mark that sets it apart."""
+    models = Counter(run.about.model for run in runs)
+    found: dict[str, Results] = {}
+    for number, run in enumerate(runs, 1):
+        name = run.about.model
+        if models[name] > 1:
+            rivals = [each for each in runs if each.about.model == name]
+            marks = (mark(run) for mark in _MARKS if len(set(map(mark, rivals))) == len(rivals))
+            if (mark := next(marks, "") or str(number)) != name:
+                name += f" ({mark})"
+        while name in found:
+            name += f" ({number})"
+        found[name] = run
+    return found
+
+
+def graded_alike(runs: dict[str, Results]) -> tuple[dict[str, Results], list[str]]:
+    """Runs under the default tolerance of format 1 are regraded to meet those under today's.
+
+    The sentences say which were.
+    """
+    tolerances = {run.tolerance for run in runs.values()}
+    targets = {name: replace(run.tolerance, every_digit=True) for name, run in runs.items()}
+    changed = {
+        name: regrade(run, targets[name])
+        for name, run in runs.items()
+        if run.tolerance != targets[name] and targets[name] in tolerances
+    }
+    told = [
+        f"{name} is regraded here under the new default tolerance, which passes no wrong digit."
+        for name in changed
+    ]
+    return runs | changed, told
+
+
+def differences(runs: dict[str, Results]) -> list[str]:
+    """A sentence for each thing but the model that may have moved the scores."""
+    values: dict[str, Mapping[str, object]] = {
+        key.replace("_", " "): {name: getattr(run.about, key) for name, run in runs.items()}
+        for key in _SETTINGS
+    }
+    told = []
+    whole = {f"{run.about.instruction} {run.about.division_note}".strip() for run in runs.values()}
+    if len(whole) == 1 and len(notes := set(values["division note"].values())) > 1:
+        always = [name for name, run in runs.items() if not run.about.division_note]
+        if always:
+            del values["instruction"], values["division note"]
+            told.append(
+                f"They differ in instruction: {next(filter(None, notes))!r} goes with every "
+                f"problem in {listed(always)}, and elsewhere only with a division."
+            )
+    for arm in dict.fromkeys(arm.name for run in runs.values() for arm in run.arms):
+        specs = {name: run.arm(arm) for name, run in runs.items() if run.arm(arm) in run.arms}
+        for each in fields(ArmSpec):
+            title = f"the {arm} arm's {each.name.replace('_', ' ')}"
+            values[title] = {name: getattr(spec, each.name) for name, spec in specs.items()}
+    values["seed"] = {name: seed(run) for name, run in runs.items() if seed(run) is not None}
+    values["tolerance"] = {name: run.tolerance.describe() for name, run in runs.items()}
+    return told + [line for key, held in values.items() if (line := _differ(key, held))]
+
+
+def _differ(setting: str, values: Mapping[str, object]) -> str:
+    distinct: list[object] = []
+    for value in values.values():
+        distinct += [value] * (value not in distinct)
+    if len(distinct) < 2:
+        return ""
+    parts = []
+    for value in distinct:
+        names = [name for name, held in values.items() if held == value]
+        parts.append(
+            f"{listed(names)} {'have' if names[1:] else 'has'} {clipped(repr(value), 200)}"
+        )
+    return f"They differ in {setting}: {', and '.join(parts)}."

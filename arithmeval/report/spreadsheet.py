@@ -1,0 +1,35 @@
+"""Every trial as a row of CSV."""
+
+import csv
+import io
+import json
+import re
+from dataclasses import fields
+
+from arithmeval.core.results import Results
+from arithmeval.report import setups
+from arithmeval.storage.results_file import TrialRow, trial_rows
+
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
+# A sign alone, as the column of operators has, is no formula either.
+_HARMLESS = re.compile(r"[+-]|-(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+
+
+def spreadsheet(runs: list[Results]) -> str:
+    """Several runs get a first column, `run`, that tells them apart."""
+    columns = ["run"] * (len(runs) > 1) + [each.name for each in fields(TrialRow)]
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(columns)
+    for name, run in setups.named(runs).items():
+        for row in trial_rows(run):
+            writer.writerow(_cell(name if key == "run" else row[key]) for key in columns)
+    return text.getvalue()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, str) and _FORMULA.match(value) and not _HARMLESS.fullmatch(value):
+        return f"'{value}"
+    return value
