@@ -1,6 +1,7 @@
 """95% intervals for a share and for differences of shares."""
 
 from collections import Counter
+from collections.abc import Callable
 from math import hypot, sqrt
 from statistics import NormalDist
 from typing import NamedTuple
@@ -72,26 +73,31 @@ def independent_p(one: Estimate, other: Estimate) -> float:
 def paired_difference(pairs: Counter[tuple[Tally, Tally]]) -> Estimate:
     """Newcombe's score interval for paired shares (1998, method 10), the second less the first."""
     total = pairs.total()
-    sides: tuple[Counter[Tally], Counter[Tally]] = Counter(), Counter()
-    for pair, times in pairs.items():
-        for side, tally in zip(sides, pair, strict=True):
-            side[tally] += times
-    before, after = map(mean_share, sides)
-    agreement = spread_before = spread_after = difference = 0.0
+    olds: Counter[Tally] = Counter()
+    news: Counter[Tally] = Counter()
     for (old, new), times in pairs.items():
-        agreement += total * times * (old.share - before.value) * (new.share - after.value)
-        spread_before += total * times * (old.share - before.value) ** 2
-        spread_after += total * times * (new.share - after.value) ** 2
-        difference += times * (new.share - old.share)
-    varies = all(len({tally.share for tally in side}) > 1 for side in sides)
+        olds[old] += times
+        news[new] += times
+    before, after = mean_share(olds), mean_share(news)
+
+    def summed(term: Callable[[float, float], float]) -> float:
+        return sum(term(old.share, new.share) * times for (old, new), times in pairs.items())
+
+    # The continuity correction is for whole flips, and shrinks where problems move by less.
+    squares = summed(lambda old, new: (new - old) ** 2)
+    grain = summed(lambda old, new: (new - old) ** 4) / squares if squares else 1.0
+    agreement = summed(lambda old, new: (old - before.value) * (new - after.value))
     if agreement > 0:
-        agreement = max(agreement - total / 2, 0)
-    correlation = agreement / sqrt(spread_before * spread_after) if varies else 0.0
+        agreement = max(agreement - grain / 2, 0)
+    correlation = 0.0
+    if all(len({tally.share for tally in side}) > 1 for side in (olds, news)):
+        spread = summed(lambda old, _: (old - before.value) ** 2)
+        correlation = agreement / sqrt(spread * summed(lambda _, new: (new - after.value) ** 2))
 
     def reach(one: float, other: float) -> float:
         return sqrt(max(0.0, one**2 - 2 * correlation * one * other + other**2))
 
-    difference /= total
+    difference = summed(lambda old, new: new - old) / total
     return Estimate(
         difference,
         difference - reach(after.value - after.low, before.high - before.value),
