@@ -11,12 +11,13 @@ def told(is_right):
 
 def test_findings_follow_the_data():
     helped = told(lambda problem, arm: arm == "tool" or problem.operator != "*")
-    assert helped.startswith("The calculator helps. The model scores 75.0% (150 of 200)")
+    assert helped.startswith("The tool arm helps. The model scores 100.0% (200 of 200)")
+    assert "it helps with multiply; the data cannot tell for add, subtract and divide." in helped
     assert "the weakest operator is multiply, at 0.0%." in helped
     assert "cannot tell the two spreads apart" in helped
     hurt = told(lambda problem, arm: arm == "plain" or problem.distribution == "gaussian")
-    assert hurt.startswith("The calculator hurts.")
-    assert "With the calculator, linear operands are harder" in hurt
+    assert hurt.startswith("The tool arm hurts.")
+    assert "In the tool arm, linear operands are harder" in hurt
 
 
 def test_findings_admit_a_tie():
