@@ -17,6 +17,8 @@ SUFFIXES = (".png", ".svg")
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Shapes repeat the meaning.
 COLOURS = {"plain": "#D55E00", "tool": "#0072B2", "linear": "#009E73", "gaussian": "#CC79A7"}
 MARKERS = {"plain": "s", "tool": "o", "linear": "^", "gaussian": "D"}
+_ARM_COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#222222")
+_ARM_MARKERS = ("s", "o", "^", "D", "v", "P", "X", "*")
 GREY = "#555555"
 # Narrow enough to read on a phone.
 WIDTH, HEIGHT = 4.6, 3.3
@@ -64,6 +66,11 @@ def render(panels: Sequence[Panel], kind: str, *, title: str = "") -> bytes:
             image, format=kind, dpi=150, metadata={"Date": None} if kind == "svg" else {}
         )
     return image.getvalue()
+
+
+def arm_style(place: int) -> tuple[str, str]:
+    """The colour and marker of the arm at that place in a run's arms. No pair repeats within 56."""
+    return _ARM_COLOURS[place % len(_ARM_COLOURS)], _ARM_MARKERS[place % len(_ARM_MARKERS)]
 
 
 def label(text: str, longest: int = 28) -> str:
