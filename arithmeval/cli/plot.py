@@ -5,7 +5,7 @@ from pathlib import Path
 
 from arithmeval.cli import suite
 from arithmeval.core.errors import BadInput
-from arithmeval.report.figures import accuracy, canvas, operands
+from arithmeval.report.figures import accuracy, canvas, horizons, operands
 from arithmeval.storage.atomic import write_atomically
 from generators.distributions import DEFAULT_SIGMA
 
@@ -21,9 +21,11 @@ def run(arguments: argparse.Namespace) -> None:
         from arithmeval.run.offline import load_results
 
         results = load_results(given)
-        if not results.measured:
-            raise BadInput(f"{given} holds only searches, which have no accuracy.")
-        title, panels = results.about.model, accuracy.by_slice(results.measured)
+        title, panels = results.about.model, horizons.panels(results)
+        if results.measured:
+            panels = [accuracy.headline(results), *accuracy.by_slice(results)]
+        if not panels:
+            raise BadInput(f"{given} has no accuracy and no horizon to draw.")
     else:
         chosen = suite.flags(arguments).parse()
         rows = operands.rows(seed=chosen.get("seed", 0), sigma=chosen.get("sigma", DEFAULT_SIGMA))

@@ -1,77 +1,90 @@
-"""Accuracy with its intervals: by slice, by model and by night."""
+"""Accuracy with its intervals, by slice and by run."""
 
 from functools import partial
 
 from matplotlib.axes import Axes
 
+from arithmeval.core.formatting import count
+from arithmeval.core.results import Results
 from arithmeval.core.trial import Trial
 from arithmeval.report.figures import canvas
-from arithmeval.report.figures.canvas import COLOURS, MARKERS, Panel
+from arithmeval.report.figures.canvas import Panel
+from arithmeval.report.leaderboard import Entry
 from arithmeval.stats import summary
+from arithmeval.stats.intervals import Estimate
 
 Groups = dict[str, list[Trial]]
-_MOST_DATES = 6
+Rows = list[tuple[str, dict[str, Estimate]]]
+"""The name of each row, and the accuracy there of each arm."""
+_MOST_SLICES = 12
+_MOST_DISTRIBUTIONS = 6
 
 
-def by_slice(trials: list[Trial]) -> list[Panel]:
-    """Overall, by digits where there are whole numbers, and each distribution by operator."""
+def headline(results: Results) -> Panel:
+    """Overall, and then by operator, or by tag where there are no operators to compare."""
+    trials = results.measured
+    operators, tags = summary.by_operator(trials), summary.by_tag(trials)
+    title, groups = "Accuracy", {}
+    if len(operators) > 1:
+        title, groups = "Accuracy by operator", operators
+        if worded := len({trial.problem for trial in trials if not trial.problem.operator}):
+            title += f" ({count(worded, 'question')} in words only in “{summary.WHOLE}”)"
+    elif len(tags) > 1:
+        title, groups = "Accuracy by tag", tags
+    return _sliced(title, groups, results, whole=True)
+
+
+def by_slice(results: Results) -> list[Panel]:
+    """Each way of cutting the trials that gives several pieces, other than the headline's."""
+    trials = results.measured
     sources = summary.by_distribution(trials)
-    digits = summary.by_digits(trials)
     views = {
-        "Accuracy by distribution": {"all": trials, **sources},
-        "Accuracy by operator": summary.by_operator(trials),
+        "Accuracy by distribution": sources,
+        "Accuracy by tag": summary.by_tag(trials) if len(summary.by_operator(trials)) > 1 else {},
+        "Accuracy by number of terms": summary.by_terms(trials),
+        "Whole numbers, by digits": summary.by_digits(trials),
     }
-    if len(sources) > 1:
-        views |= {
-            f"{name}, by operator": summary.by_operator(each) for name, each in sources.items()
-        }
-    if digits:
-        views["Whole numbers, by digits"] = digits
-    return [side_by_side(canvas.label(title, 44), groups) for title, groups in views.items()]
+    if 1 < len(sources) <= _MOST_DISTRIBUTIONS:
+        for name, members in sources.items():
+            views[f"{canvas.label(name, 40)}, by operator"] = summary.by_operator(members)
+    return [_sliced(title, groups, results) for title, groups in views.items() if len(groups) > 1]
 
 
-def side_by_side(title: str, groups: Groups) -> Panel:
-    return Panel(title, partial(_rows, groups), height=max(2.5, 1.0 + 0.38 * len(groups)))
+def by_run(runs: dict[str, Results], entries: list[Entry]) -> Panel:
+    rows = [(name, {e.arm: e.accuracy for e in entries if e.run == name}) for name in runs]
+    return _panel("Accuracy by model", rows, canvas.arm_names(runs.values()))
 
 
-def trend(title: str, nights: Groups) -> Panel:
-    return Panel(title, partial(_line, nights))
-
-
-def _points(groups: Groups, arm: str) -> tuple[list[int], list[float], list[list[float]]]:
-    scores = [summary.arm_score(trials, arm) for trials in groups.values()]
-    found = {place: score.accuracy for place, score in enumerate(scores) if score.total}
-    reaches = [
-        [e.value - e.low for e in found.values()],
-        [e.high - e.value for e in found.values()],
+def _sliced(title: str, groups: Groups, results: Results, *, whole: bool = False) -> Panel:
+    if len(groups) > _MOST_SLICES:
+        title += f": the {_MOST_SLICES} largest of {len(groups):,}"
+    largest = set(sorted(groups, key=lambda name: -len(groups[name]))[:_MOST_SLICES])
+    kept = [(summary.WHOLE, results.measured)] if whole else []
+    kept += [(name, trials) for name, trials in groups.items() if name in largest]
+    rows = [
+        (name, {arm: summary.score(each).accuracy for arm, each in summary.by_arm(trials).items()})
+        for name, trials in kept
     ]
-    return list(found), [each.value for each in found.values()], reaches
+    return _panel(title, rows, canvas.arm_names([results]))
 
 
-def _rows(groups: Groups, axes: Axes) -> None:
-    for arm, offset in (("plain", -0.14), ("tool", 0.14)):
-        places, shares, reaches = _points(groups, arm)
-        if places:
-            rows = [place + offset for place in places]
-            axes.errorbar(
-                shares, rows, xerr=reaches, fmt=MARKERS[arm], color=COLOURS[arm], label=arm
-            )
-    axes.set_yticks(range(len(groups)), [canvas.label(name) for name in groups])
-    axes.set_ylim(len(groups) - 0.5, -0.5)
-    axes.set_xlabel("right answers, with 95% intervals")
+def _panel(title: str, rows: Rows, arms: list[str]) -> Panel:
+    height = 0.9 + canvas.legend_height(arms) + len(rows) * (0.2 + 0.09 * len(arms))
+    return Panel(title, partial(_draw, rows, arms), height=max(2.0, height))
+
+
+def _draw(rows: Rows, arms: list[str], axes: Axes) -> None:
+    for row in range(1, len(rows), 2):
+        axes.axhspan(row - 0.5, row + 0.5, color="#f2f2f2", linewidth=0, zorder=0)
+    for place, arm in enumerate(arms):
+        colour, marker = canvas.arm_style(place)
+        offset = (place + 1) / (len(arms) + 1) - 0.5
+        found = {row + offset: each[arm] for row, (_, each) in enumerate(rows) if arm in each}
+        if found:
+            values, lows, highs = zip(*found.values(), strict=True)
+            axes.hlines(list(found), lows, highs, color=colour)
+            axes.plot(values, list(found), marker, color=colour, markersize=5, label=arm)
+    axes.set_yticks(range(len(rows)), canvas.labels([name for name, _ in rows]))
+    axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel="right answers, with 95% intervals")
     canvas.percent_axis(axes, "x")
-    canvas.legend_below(axes)
-
-
-def _line(nights: Groups, axes: Axes) -> None:
-    for arm in summary.by_arm(trial for night in nights.values() for trial in night):
-        places, shares, reaches = _points(nights, arm)
-        if places:
-            style = f"{MARKERS[arm]}-"
-            axes.errorbar(places, shares, yerr=reaches, fmt=style, color=COLOURS[arm], label=arm)
-    step = -(-len(nights) // _MOST_DATES)
-    names = [canvas.label(name) for name in nights]
-    axes.set_xticks(range(len(nights))[::step], names[::step], rotation=25, ha="right")
-    axes.set(xlim=(-0.5, len(nights) - 0.5), ylabel="right answers, with 95% intervals")
-    canvas.percent_axis(axes, "y")
     canvas.legend_below(axes)

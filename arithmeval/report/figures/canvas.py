@@ -2,8 +2,10 @@
 
 import io
 import math
+import textwrap
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import matplotlib
@@ -11,26 +13,26 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from arithmeval.core.results import Results
 from arithmeval.report.document import visible
 
 SUFFIXES = (".png", ".svg")
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Shapes repeat the meaning.
-COLOURS = {"plain": "#D55E00", "tool": "#0072B2", "linear": "#009E73", "gaussian": "#CC79A7"}
-MARKERS = {"plain": "s", "tool": "o", "linear": "^", "gaussian": "D"}
 _ARM_COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#222222")
 _ARM_MARKERS = ("s", "o", "^", "D", "v", "P", "X", "*")
 GREY = "#555555"
 # Narrow enough to read on a phone.
 WIDTH, HEIGHT = 4.6, 3.3
+_LEGEND_LETTERS = 60
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
-    "axes.titlesize": 10,
-    "axes.titlelocation": "left",
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "grid.color": "#e4e4e4",
     "legend.frameon": False,
+    "legend.columnspacing": 1.2,
+    "legend.handletextpad": 0.4,
     "svg.fonttype": "none",
     "svg.hashsalt": "arithmeval",
     "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
@@ -47,18 +49,21 @@ class Panel(NamedTuple):
 def render(panels: Sequence[Panel], kind: str, *, title: str = "") -> bytes:
     """The panels two abreast, as `png` or `svg`."""
     columns = min(2, len(panels))
-    rows = math.ceil(len(panels) / columns)
-    size = WIDTH * columns, rows * max(panel.height for panel in panels)
+    rows = [panels[start : start + columns] for start in range(0, len(panels), columns)]
+    heights = [max(panel.height for panel in row) for row in rows]
     image = io.BytesIO()
     with matplotlib.rc_context(), warnings.catch_warnings():
         # The user's own matplotlibrc must not change what the colours mean.
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(_STYLE)
         warnings.filterwarnings("ignore", message="Glyph .* missing")
-        figure = Figure(figsize=size, layout="constrained")
-        for place, panel in enumerate(panels, 1):
-            axes = figure.add_subplot(rows, columns, place)
-            axes.set_title(panel.title)
+        figure = Figure(figsize=(WIDTH * columns, sum(heights)), layout="constrained")
+        grid = figure.add_gridspec(len(rows), columns, height_ratios=heights)
+        for place, panel in enumerate(panels):
+            # Each has a figure of its own, so that its title and legend span its whole width.
+            part = figure.add_subfigure(grid[place])
+            part.suptitle(textwrap.fill(visible(panel.title), 56), x=0.02, ha="left", size=10)
+            axes = part.add_subplot()
             panel.draw(axes)
         if title:
             figure.suptitle(label(title, 80), fontweight="bold")
@@ -73,9 +78,21 @@ def arm_style(place: int) -> tuple[str, str]:
     return _ARM_COLOURS[place % len(_ARM_COLOURS)], _ARM_MARKERS[place % len(_ARM_MARKERS)]
 
 
+def arm_names(runs: Iterable[Results]) -> list[str]:
+    """In the order that gives each its style."""
+    names = ([*(arm.name for arm in run.arms), *(t.arm for t in run.trials)] for run in runs)
+    return list(dict.fromkeys(chain.from_iterable(names)))
+
+
 def label(text: str, longest: int = 28) -> str:
     text = visible(text)
     return text if len(text) <= longest else f"{text[: longest // 2 - 1]}…{text[-longest // 2 :]}"
+
+
+def labels(names: Collection[str], longest: int = 24) -> list[str]:
+    """Shortened, and numbered where that has made two alike."""
+    short = [label(name, longest) for name in names]
+    return [each if short.count(each) == 1 else f"{each} ({n})" for n, each in enumerate(short, 1)]
 
 
 def power_of_ten(exponent: int) -> str:
@@ -89,8 +106,22 @@ def percent_axis(axes: Axes, side: str) -> None:
     axis.grid(True)
 
 
-def legend_below(axes: Axes, columns: int = 2) -> None:
-    if not axes.figure.legends:
+def legend_below(axes: Axes, columns: int | None = None) -> None:
+    """Each label once, in as many columns as fit, and no more than `columns`."""
+    handles, names = axes.get_legend_handles_labels()
+    if entries := dict(zip(names, handles, strict=True)):
         axes.figure.legend(
-            *axes.get_legend_handles_labels(), loc="outside lower center", ncols=columns
+            list(entries.values()),
+            [label(name, 48) for name in entries],
+            loc="outside lower center",
+            ncols=min(columns or len(entries), _legend_columns(entries)),
         )
+
+
+def legend_height(names: Collection[str]) -> float:
+    """The inches that a legend of these takes."""
+    return 0.19 * math.ceil(len(names) / _legend_columns(names))
+
+
+def _legend_columns(names: Collection[str]) -> int:
+    return max(1, _LEGEND_LETTERS // (6 + max(map(len, names), default=0)))

@@ -1,34 +1,45 @@
 """Accuracy over the magnitudes of the two operands."""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from arithmeval.core.results import Results
 from arithmeval.core.trial import Trial
-from arithmeval.report.figures.canvas import Panel, power_of_ten
+from arithmeval.report.figures.canvas import Panel, label, power_of_ten
 from arithmeval.stats import summary
+from generators import Problem
 
 THIN = 10
 _MOST_BINS = 7
 
 
-def panels(trials: list[Trial]) -> list[Panel]:
-    powers = [each.adjusted() for t in trials for each in (t.problem.first, t.problem.second)]
+def panels(results: Results) -> list[Panel]:
+    """Only problems of two operands have a place here."""
+    trials = [trial for trial in results.measured if _powers(trial)]
+    if not (powers := [power for trial in trials for power in _powers(trial)]):
+        return []
     low, high = min(powers), max(powers) + 1
     step = math.ceil((high - low) / _MOST_BINS)
     edges = range(low, high + step, step)
     return [
-        Panel(f"{arm} arm: accuracy by magnitude", partial(_heatmap, members, edges), height=3.9)
-        for arm, members in summary.by_arm(trials).items()
+        Panel(f"{label(arm)}: accuracy by magnitude", partial(_heatmap, members, edges), height=3.9)
+        for arm, members in summary.arms(replace(results, trials=trials)).items()
     ]
+
+
+def _powers(trial: Trial) -> tuple[int, ...]:
+    if not isinstance(problem := trial.problem, Problem):
+        return ()
+    return problem.first.adjusted(), problem.second.adjusted()
 
 
 def _heatmap(trials: list[Trial], edges: range, axes: Axes) -> None:
     def cell(trial: Trial) -> tuple[int, ...]:
-        operands = trial.problem.first, trial.problem.second
-        return tuple((each.adjusted() - edges.start) // edges.step for each in operands)
+        return tuple((power - edges.start) // edges.step for power in _powers(trial))
 
     shares = [[math.nan] * (len(edges) - 1) for _ in edges[1:]]
     for (column, row), members in summary.grouped(trials, cell).items():

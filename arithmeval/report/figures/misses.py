@@ -1,30 +1,33 @@
-"""The causes of misses, and where the tool arm loses its trials."""
+"""The causes of misses, and where an arm with tools loses its trials."""
 
 from functools import partial
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from arithmeval.core.trial import Trial
-from arithmeval.report.figures.canvas import COLOURS, Panel, label
-from arithmeval.stats import summary
+from arithmeval.core.results import Results
+from arithmeval.report.figures.canvas import Panel, arm_names, arm_style, label
+from arithmeval.stats import summary, tool_use
 
 
-def panels(trials: list[Trial]) -> list[Panel]:
-    views = [
-        (f"{arm} arm: causes of misses", arm, dict(summary.causes(members)))
-        for arm, members in summary.by_arm(trials).items()
-    ]
-    if (funnel := summary.tool_funnel(trials))["offered"]:
-        views.append(("tool arm: trials left at each stage", "tool", funnel))
-    height = 1.0 + 0.26 * max(4, *(len(counts) for _, _, counts in views))
+def panels(results: Results) -> list[Panel]:
+    causes = {arm: dict(summary.causes(each)) for arm, each in summary.arms(results).items()}
+    views = {"causes of misses": causes, "trials left at each stage": tool_use.funnels(results)}
+    arms = arm_names([results])
     return [
-        Panel(title, partial(_bars, arm, counts), height) for title, arm, counts in views if counts
+        Panel(
+            f"{label(arm)}: {title}",
+            partial(_bars, arm_style(arms.index(arm))[0], counts),
+            height=1.0 + 0.26 * max(4, len(counts)),
+        )
+        for title, by_arm in views.items()
+        for arm, counts in by_arm.items()
+        if counts
     ]
 
 
-def _bars(arm: str, counts: dict[str, int], axes: Axes) -> None:
-    bars = axes.barh(range(len(counts)), list(counts.values()), color=COLOURS[arm], height=0.65)
+def _bars(colour: str, counts: dict[str, int], axes: Axes) -> None:
+    bars = axes.barh(range(len(counts)), list(counts.values()), color=colour, height=0.65)
     axes.bar_label(bars, fmt="{:,.0f}", padding=3)
     axes.set_yticks(range(len(counts)), [label(name.replace("_", " ")) for name in counts])
     axes.set(ylim=(max(4, len(counts)) - 0.5, -0.5), xlabel="trials")

@@ -8,11 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from arithmeval.report.figures.canvas import COLOURS, GREY, MARKERS, Panel, power_of_ten
+from arithmeval.report.figures.canvas import GREY, Panel, power_of_ten
 from generators.distributions import Scaled, gaussian_parts, linear_parts
 
 SAMPLE = 20_000
 _DOTS = 600
+_COLOURS = {"linear": "#009E73", "gaussian": "#CC79A7"}
+_MARKERS = {"linear": "^", "gaussian": "D"}
 Span = tuple[int, int]
 
 
@@ -38,7 +40,7 @@ def rows(*, seed: int, sigma: float) -> list[list[Panel]]:
 
 def _values(name: str, sample: list[Scaled], axes: Axes) -> None:
     values = [each.value for each in sample[:100]]
-    axes.scatter(range(1, 101), values, s=12, color=COLOURS[name], marker=MARKERS[name])
+    axes.scatter(range(1, 101), values, s=12, color=_COLOURS[name], marker=_MARKERS[name])
     axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
     axes.yaxis.grid(True)
     axes.set(xlabel="draw", ylabel="value")
@@ -51,9 +53,9 @@ def _magnitude(each: Scaled) -> float:
 def _scatter(name: str, sample: list[Scaled], axes: Axes, *, span: Span) -> None:
     ordered = sorted(map(_magnitude, sample))
     low, high = ordered[SAMPLE // 40], ordered[-SAMPLE // 40]
-    axes.axvspan(low, high, color=COLOURS[name], alpha=0.14, linewidth=0)
+    axes.axvspan(low, high, color=_COLOURS[name], alpha=0.14, linewidth=0)
     dots = [(_magnitude(each), each.coefficient) for each in sample[:_DOTS]]
-    axes.plot(*zip(*dots, strict=True), MARKERS[name], markersize=2, color=COLOURS[name])
+    axes.plot(*zip(*dots, strict=True), _MARKERS[name], markersize=2, color=_COLOURS[name])
     bounds = " to ".join(f"{float(f'{10**edge:.1e}'):,g}" for edge in (low, high))
     axes.text((low + high) / 2, 1.09, f"95% (2σ): {bounds}", ha="center", color=GREY)
     _label(axes, span)
@@ -61,7 +63,7 @@ def _scatter(name: str, sample: list[Scaled], axes: Axes, *, span: Span) -> None
 
 
 def _density(name: str, sample: list[Scaled], axes: Axes, *, span: Span) -> None:
-    shades = LinearSegmentedColormap.from_list(name, ["#f4f4f4", COLOURS[name], "#111111"])
+    shades = LinearSegmentedColormap.from_list(name, ["#f4f4f4", _COLOURS[name], "#111111"])
     *_, mesh = axes.hist2d(
         [_magnitude(each) for each in sample],
         [each.coefficient for each in sample],

@@ -1,57 +1,52 @@
 """The report as one page that needs no other file."""
 
-import json
+import re
 from base64 import b64encode
 from hashlib import sha256
-from html import escape
 from importlib.resources import files
-from string import Template
 
-from arithmeval.core.formatting import numeral
-from arithmeval.core.results import Results
-from arithmeval.core.trial import Trial
-from arithmeval.report import series, story
-from arithmeval.report.document import Block, visible
-from arithmeval.report.page.sections import sections
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from arithmeval.core.night import History
+from arithmeval.report import series
+from arithmeval.report.figures import canvas
+from arithmeval.report.page.sections import sections, title
+from arithmeval.report.page.text import readable
+from arithmeval.report.page.trials import table
 
 
-def page(runs: series.Series, gate: list[Block]) -> str:
-    assets = files(__name__)
-    script = assets.joinpath("trials.js").read_text(encoding="utf-8")
-    before, after = sections(runs, gate)
-    return Template(assets.joinpath("page.html").read_text(encoding="utf-8")).substitute(
-        title=escape(visible(", ".join(runs))),
-        style=assets.joinpath("page.css").read_text(encoding="utf-8"),
-        script=script,
-        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
-        before=before,
-        after=after,
-        # No "<" is left, so no reply can close the element that holds it.
-        trials=json.dumps(_rows(runs), separators=(",", ":")).replace("<", "\\u003c"),
+def page(runs: series.Series, history: History | None = None) -> str:
+    style, script = (
+        files(__name__).joinpath(name).read_text(encoding="utf-8")
+        for name in ("page.css", "trials.js")
+    )
+    return (
+        _environment()
+        .get_template("page.html")
+        .render(
+            title=title(runs, history),
+            sections=sections(runs, history),
+            trials=table(runs),
+            style=Markup(style),
+            script=Markup(script),
+            script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+        )
     )
 
 
-def _rows(runs: series.Series) -> list[list[str]]:
-    return [
-        _row(visible(f"{name}, {day}" if len(nights) > 1 else name), night, trial)
-        for name, nights in runs.items()
-        for day, night in series.dated(nights).items()
-        for trial in night.trials
-    ]
-
-
-def _row(run: str, results: Results, trial: Trial) -> list[str]:
-    """In the order of COLUMNS in trials.js, and then the conversation."""
-    problem = trial.problem
-    return [
-        str(problem),
-        run,
-        trial.arm,
-        visible(problem.distribution),
-        problem.operator,
-        numeral(story.shown_result(problem, results.tolerance)),
-        "" if trial.answer is None else numeral(trial.answer),
-        trial.outcome,
-        visible(trial.cause or ""),
-        story.tell(trial, results.tolerance, whole=True),
-    ]
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__name__, "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        # Escaping leaves control characters alone, and some of them reorder the text around them.
+        finalize=lambda value: readable(value) if type(value) is str else value,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.tests["kind"] = lambda part, name: type(part).__name__ == name
+    environment.filters["around_exponents"] = re.compile(r"(\d[eE]-\d)").split
+    environment.filters["svg"] = lambda panel: b64encode(canvas.render([panel], "svg")).decode()
+    return environment

@@ -1,122 +1,133 @@
-"""The page's prose and figures."""
+"""The page's sections, in the order in which a reader needs them."""
 
-from base64 import b64encode
-from collections.abc import Iterable
-from html import escape
+from collections import Counter
+from dataclasses import replace
 
-from arithmeval.core.results import Results
-from arithmeval.report import scorecard, series, story
-from arithmeval.report.document import Block, Verbatim, as_html, visible
-from arithmeval.report.figures import accuracy, canvas, magnitudes, misses, operands, tolerances
-from arithmeval.report.findings import findings
+from arithmeval.core.night import History, Night
+from arithmeval.core.results import Results, Verdict
+from arithmeval.report import differences, leaderboard, series
+from arithmeval.report.document import Grid, Verbatim
+from arithmeval.report.figures import accuracy, choice, operands
+from arithmeval.report.figures import trend as trend_figures
 from arithmeval.report.method import method
+from arithmeval.report.page import one_run, trials
+from arithmeval.report.page.parts import Figure, Folded, Part, Section, Shortcuts, Terms, TrialTable
+from arithmeval.report.trend import trend
 from arithmeval.stats import summary
+from arithmeval.stats.comparison import compare
+
+_OUTCOMES = (
+    ("wrong", "The reply states a number, and it is not within the tolerance."),
+    ("no answer", "The reply states no number that counts. This is a miss too."),
+    ("error", "The server or the cassette failed. This counts in no figure."),
+    ("lost, gained", "Right less often, or more often, than in the baseline. One row for each."),
+)
 
 
-def sections(runs: series.Series, gate: list[Block]) -> tuple[str, str]:
-    """What goes above the table of trials, and what goes below it."""
-    latest = {name: nights[-1] for name, nights in runs.items()}
-
-    def titled(title: str, name: str) -> str:
-        return f"{title}: {name}" if len(runs) > 1 else title
-
-    above = [_section(titled("Findings", name), _findings(run)) for name, run in latest.items()]
-    if gate:
-        above.append(_section("Regression gate", as_html(gate)))
-    if len(runs) > 1:
-        panel = accuracy.side_by_side("Accuracy by model", _trials(latest))
-        overview = as_html(series.overview("model", latest))
-        above.insert(0, _section("Side by side", overview, _figure([panel])))
-    for name, nights in runs.items():
-        if len(nights) > 1:
-            dated = series.dated(nights)
-            panel = accuracy.trend("Accuracy by night", _trials(dated))
-            overview = as_html(
-                [*series.overview("night", dated), "Other sections show the last night."]
-            )
-            above.append(_section(titled("Trend", name), overview, _figure([panel])))
-    above.append(_operands(list(latest.values())))
-    for name, run in latest.items():
-        above.append(_section(titled("The model", name), _model(run)))
-        above.append(_section(titled("The smallest misses", name), _searches(run)))
-    below = [_section(titled("Method", name), as_html(method(run))) for name, run in latest.items()]
-    return "\n".join(above), "\n".join(below)
+def title(runs: series.Series, history: History | None) -> str:
+    nights = history.nights if history else []
+    return ", ".join(runs or dict.fromkeys(night.setup.model for night in nights)) or "history"
 
 
-def _trials(runs: dict[str, Results]) -> accuracy.Groups:
-    return {name: run.measured for name, run in runs.items()}
-
-
-def _section(title: str, *parts: str) -> str:
-    if not any(parts):
-        return ""
-    return f"<section>\n<h2>{escape(visible(title))}</h2>\n{''.join(parts)}\n</section>"
-
-
-def _figure(panels: Iterable[canvas.Panel], caption: str = "") -> str:
-    images = "".join(
-        f'<img alt="{escape(panel.title)}" src="data:image/svg+xml;base64,'
-        f'{b64encode(canvas.render([panel], "svg")).decode()}">'
-        for panel in panels
-    )
-    told = f"<figcaption>{escape(caption)}</figcaption>" if caption else ""
-    return f'<figure>{told}<div class="panels">{images}</div></figure>\n'
-
-
-def _findings(run: Results) -> str:
-    items = "".join(f"<li>{escape(visible(sentence))}</li>" for sentence in findings(run))
-    gaps = as_html(scorecard.shortfalls(run, with_reason=True))
-    warning = f'<div class="warning">{gaps}</div>' if gaps else ""
-    context = as_html([f"{scorecard.headline(run)}. Brackets are 95% intervals."])
-    return f'{warning}<ul class="findings">{items}</ul>{context}'
-
-
-def _operands(runs: list[Results]) -> str:
-    drawn = [
-        run for run in runs if summary.by_distribution(run.trials).keys() & {"linear", "gaussian"}
+def sections(runs: series.Series, history: History | None) -> list[Section]:
+    """The verdict leads, though among several runs only one that failed."""
+    latest = series.latest(runs)
+    leading, results, methods = [], [], []
+    for number, (name, run) in enumerate(latest.items(), 1):
+        verdicts = [_verdict(run, run.verdict, runs)] if run.verdict else []
+        told = one_run.sections(run)
+        how = [Section("method", "Method", method(run), "Method")]
+        if len(runs) > 1:
+            verdicts, told, how = (_among_others(s, name, number) for s in (verdicts, told, how))
+            told[0] = told[0]._replace(link=name)
+        if len(runs) == 1 or (run.verdict and not run.verdict.passed):
+            leading += verdicts
+        else:
+            told[1:1] = verdicts
+        results += told
+        methods += how
+    found = [
+        *leading,
+        Section("leaderboard", "Side by side", _side_by_side(latest), "Side by side"),
+        Section("trend", "Trend", _trend(runs, history), "Trend"),
+        *results,
+        Section("trials", "Every trial", _trials(runs), "Every trial"),
+        Section("operands", "The operands", _operands(list(latest.values())), "Operands"),
+        *methods,
     ]
+    return [section for section in found if section.parts or section.tone]
+
+
+def _among_others(found: list[Section], name: str, number: int) -> list[Section]:
+    return [
+        each._replace(anchor=f"{each.anchor}-{number}", title=f"{each.title}: {name}", link="")
+        for each in found
+    ]
+
+
+def _verdict(run: Results, verdict: Verdict, runs: series.Series) -> Section:
+    parts: list[Part] = [*map(Verbatim, verdict.reasons)]
+    if verdict.baseline:
+        whole = compare(list(verdict.baseline), run.trials, alpha=verdict.alpha)
+        # The table of trials has every lost problem, and the findings have the errors.
+        brief = replace(whole, errors=[], slices=[replace(s, lost=[]) for s in whole.slices])
+        blocks = differences.describe(brief, ("baseline", "now"), verbose=True)
+        parts += [block for block in blocks if not isinstance(block, Grid)]
+        parts += _shortcuts(run, runs)
+        parts += [Folded("Every slice", [block]) for block in blocks if isinstance(block, Grid)]
+    tone = "passed" if verdict.passed else "failed"
+    return Section("verdict", differences.verdict_title(run), [*parts, *verdict.remarks], tone=tone)
+
+
+def _shortcuts(run: Results, runs: series.Series) -> list[Part]:
+    counts = Counter(change.kind for change in trials.changes(run).values())
+    name = next(name for name, night in trials.named(runs).items() if night is run)
+    links = {
+        f"Show the {counts[kind]:,} {kind}, with both replies": {"change": kind, "run": name}
+        for kind in ("lost", "gained")
+        if counts[kind]
+    }
+    return [Shortcuts(links)] if links else []
+
+
+def _side_by_side(runs: dict[str, Results]) -> list[Part]:
+    if len(runs) < 2:
+        return []
+    entries = leaderboard.entries(runs)
+    panels = choice.panels(runs, entries)
+    caption = "Higher and further left is better. The number beside a point is its model."
+    if not panels:
+        caption = "These runs have no cost or time to set their accuracy against."
+    panels += [accuracy.by_run(runs, entries)] if entries else []
+    return [*leaderboard.table(runs), Figure(panels, caption), *leaderboard.differences(runs)]
+
+
+def _trend(runs: series.Series, history: History | None) -> list[Part]:
+    if history is None:
+        return []
+    parts: list[Part] = [*trend(history)]
+    tables = [place for place, part in enumerate(parts) if isinstance(part, Grid)]
+    for place in tables if runs else []:
+        parts[place] = Folded("Night by night", [parts[place]])
+    parts.insert(min(tables, default=len(parts)), Figure(trend_figures.panels(history)))
+    return parts + ["The sections below show the last night."] * any(n[1:] for n in runs.values())
+
+
+def _trials(runs: series.Series) -> list[Part]:
+    if not any(night.trials for nights in runs.values() for night in nights):
+        return []
+    return [TrialTable(), Folded("What the outcomes mean", [Terms(_OUTCOMES)])]
+
+
+def _operands(runs: list[Results]) -> list[Part]:
+    drawn = [r for r in runs if summary.by_distribution(r.trials).keys() & {"linear", "gaussian"}]
     if not drawn:
-        return ""
+        return []
     captions = (
-        "An operand is a coefficient from -1 to 1, times a power of ten. On an ordinary axis "
-        "only the few largest stand out. Note the two scales.",
+        "An operand is a coefficient from -1 to 1, times a power of ten. The linear distribution "
+        "spreads the powers evenly, and the gaussian one keeps most of them near 1. On an "
+        "ordinary axis only the few largest stand out. Note the two scales.",
         "Each pair of arcs is one power of ten. The shaded band holds the middle 95%.",
-        "Both maps have the same range. White cells hold no value.",
+        "Both maps have the same range. Empty cells hold no value.",
     )
-    rows = operands.rows(seed=0, sigma=drawn[0].about.sigma)
-    return _section("The operands", *map(_figure, rows, captions))
-
-
-def _model(run: Results) -> str:
-    if not (trials := run.measured):
-        return ""
-    return "".join(
-        [
-            as_html(scorecard.figures(run)),
-            _figure(accuracy.by_slice(trials)),
-            _figure(
-                magnitudes.panels(trials),
-                f"A cell with fewer than {magnitudes.THIN} trials shows how many were right, of "
-                "how many. A white cell has no trial.",
-            ),
-            _figure(
-                [tolerances.panel(trials)],
-                "The same replies, graded more and more strictly. The grey lines do no arithmetic. "
-                "A quotient that does not terminate is rarely exact.",
-            ),
-            _figure(misses.panels(trials), "Each miss has one cause."),
-        ]
-    )
-
-
-def _searches(run: Results) -> str:
-    if not run.search_result:
-        return ""
-    intro = "Hypothesis looks for a miss, then simplifies it. None of this counts toward accuracy."
-    stories = (
-        f"<details><summary>{escape(visible(scorecard.short_name(search)))}</summary>"
-        f"{as_html([Verbatim(story.tell_search(search, run.tolerance, whole=True))])}</details>"
-        for search in run.search_result
-        if search.smallest
-    )
-    return as_html([intro, scorecard.search_grid(run.search_result)]) + "".join(stories)
+    return list(map(Figure, operands.rows(seed=0, sigma=drawn[0].about.sigma), captions))

@@ -1,104 +1,181 @@
 "use strict";
-// A model's words only ever reach the page through textContent.
-const COLUMNS = [
-  "problem", "run", "arm", "distribution", "operator", "expected", "answer", "outcome", "cause",
-];
-const NUMERIC = ["problem", "expected", "answer"];
-const CONVERSATION = COLUMNS.length;
+// A model's words only ever reach the page as text nodes.
 const PAGE = 50;
-const LONGEST_CELL = 40;
+const LONGEST_CELL = 140;
+const NUMERIC = ["problem", "sample", "expected", "answer"];
+const UNFILTERED = ["problem", "expected", "answer"];
+// A filter's choices that stand for several values.
+const GROUPS = {
+  outcome: { "all misses": ["wrong", "no answer"] },
+  change: { "lost or gained": ["lost", "gained"] },
+};
 
 const byId = (id) => document.getElementById(id);
-const trials = JSON.parse(byId("data").textContent);
-const valuesOf = (column) => [...new Set(trials.map((trial) => trial[column]))].sort();
-const columns = [...COLUMNS.keys()].filter(
-  (column) => COLUMNS[column] !== "run" || valuesOf(column).length > 1,
-);
-const chosen = new Map();
+const { columns, rows, meanings } = JSON.parse(byId("data").textContent);
+const trials = rows.map(([cells, now, before]) => ({
+  ...Object.fromEntries(columns.map((column, place) => [column, cells[place]])),
+  now,
+  before,
+}));
+const controls = { search: byId("search") };
+let order = null;
 let matching = [];
 let shown = 0;
 
-function add(parent, tag, text = "") {
+function add(parent, tag, text = "", className = "") {
   const element = parent.appendChild(document.createElement(tag));
-  element.textContent = text;
+  if (text) element.append(text);
+  if (className) element.className = className;
   return element;
 }
 
+function addEvents(parent, title, events) {
+  const box = add(parent, "div");
+  if (title) add(box, "h3", title);
+  const list = add(box, "dl");
+  for (const [label, text] of events) {
+    add(list, "dt", label);
+    const told = add(list, "dd");
+    // A browser would break 1e-9 at its hyphen.
+    text.split(/(\de-\d)/i).forEach((piece, place) => {
+      if (place % 2) add(told, "span", piece, "number");
+      else told.append(piece);
+    });
+  }
+}
+
+function conversationOf(trial) {
+  const row = document.createElement("tr");
+  const cell = add(row, "td", "", "conversation");
+  cell.colSpan = columns.length;
+  const replies = add(cell, "div", "", "replies");
+  if (trial.before) addEvents(replies, "Baseline", trial.before);
+  addEvents(replies, trial.before ? "Now" : "", trial.now);
+  return row;
+}
+
+const shortened = (text) =>
+  text.length > LONGEST_CELL ? `${text.slice(0, LONGEST_CELL)}…` : text;
+
 function addRow(trial) {
-  const row = add(byId("rows"), "tr");
-  const opener = add(add(row, "td"), "button", trial[0]);
+  const row = add(byId("rows"), "tr", "", trial.change);
+  row.classList.toggle("miss", GROUPS.outcome["all misses"].includes(trial.outcome));
+  const opener = add(add(row, "td", "", "problem"), "button", shortened(trial.problem));
   for (const column of columns.slice(1)) {
-    const text = trial[column];
-    add(row, "td", text.length > LONGEST_CELL ? `${text.slice(0, LONGEST_CELL)}…` : text);
+    const text = shortened(trial[column]);
+    const cell = add(row, "td", text, column);
+    cell.dataset.name = column;
+    cell.title = (column === "cause" && Object.hasOwn(meanings, text) && meanings[text]) || text;
   }
   let opened = null;
-  opener.setAttribute("aria-expanded", "false");
-  opener.addEventListener("click", () => {
-    if (opened) {
-      opened.remove();
-      opened = null;
-    } else {
-      opened = document.createElement("tr");
-      const cell = add(opened, "td");
-      cell.colSpan = columns.length;
-      add(cell, "pre", trial[CONVERSATION]);
-      row.after(opened);
-    }
-    opener.setAttribute("aria-expanded", String(Boolean(opened)));
-  });
+  function open(wanted) {
+    opened?.remove();
+    opened = wanted ? row.insertAdjacentElement("afterend", conversationOf(trial)) : null;
+    opener.setAttribute("aria-expanded", String(wanted));
+  }
+  // Whoever asks what changed wants to read both replies.
+  open(Boolean(controls.change?.value));
+  opener.addEventListener("click", () => open(!opened));
   return opener;
 }
 
 function showMore() {
   const openers = matching.slice(shown, shown + PAGE).map(addRow);
   shown += openers.length;
-  const [some, all] = [matching.length, trials.length].map((n) => n.toLocaleString("en"));
-  byId("count").textContent = `${some} of ${all} trials match; ${shown} shown.`;
+  const [some, all, few] = [matching.length, trials.length, shown].map((n) => n.toLocaleString("en"));
+  byId("count").textContent = `${some} of ${all} trials match; ${few} shown.`;
   byId("more").hidden = shown === matching.length;
   return openers[0];
 }
 
-function filter() {
-  const words = byId("search").value.trim().toLowerCase();
-  const wanted = [...chosen].filter(([, select]) => select.value);
-  matching = trials.filter(
-    (trial) =>
-      wanted.every(([column, select]) => trial[column] === select.value) &&
-      (!words || trial.some((text) => text.toLowerCase().includes(words))),
-  );
+// Only what the reader can see, in the row or by opening it.
+function searchable(trial) {
+  const told = [...trial.now, ...(trial.before ?? [])].map(([, text]) => text);
+  return [...columns.map((column) => trial[column]), ...told].join("\n").toLowerCase();
+}
+
+function passes(name, value) {
+  if (name === "search") {
+    const words = value.trim().toLowerCase();
+    return (trial) => (trial.searchable ??= searchable(trial)).includes(words);
+  }
+  const wanted = GROUPS[name]?.[value] ?? [value];
+  return (trial) => wanted.includes(trial[name]);
+}
+
+function sorted(found) {
+  const [column, direction] = order;
+  const compareText = new Intl.Collator("en", { numeric: true }).compare;
+  const number = (text) => (NUMERIC.includes(column) ? parseFloat(text) : NaN);
+  return found.sort(({ [column]: one }, { [column]: other }) => {
+    const [a, b] = [number(one), number(other)];
+    // Empty cells go last in either direction, and words go after numbers.
+    const last = (one === "") - (other === "") || isNaN(a) - isNaN(b);
+    return last || direction * (a - b || compareText(one, other));
+  });
+}
+
+function draw() {
+  const chosen = Object.entries(controls).map(([name, { value }]) => [name, value]);
+  const tests = chosen.filter(([, value]) => value).map((choice) => passes(...choice));
+  matching = trials.filter((trial) => tests.every((test) => test(trial)));
+  if (order) matching = sorted(matching);
+  columns.forEach((column, place) => {
+    const header = byId("head").children[place];
+    if (order?.[0] !== column) header.removeAttribute("aria-sort");
+    else header.setAttribute("aria-sort", order[1] > 0 ? "ascending" : "descending");
+  });
   shown = 0;
   byId("rows").replaceChildren();
   showMore();
+  remember();
 }
 
-function sortBy(column, header) {
-  const direction = header.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-  for (const other of byId("head").children) other.removeAttribute("aria-sort");
-  header.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
-  const read = NUMERIC.includes(COLUMNS[column]) ? parseFloat : String;
-  const keys = new Map(trials.map((trial) => [trial, read(trial[column])]));
-  trials.sort((one, other) => {
-    // Empty cells go last in either direction.
-    const empty = (one[column] === "") - (other[column] === "");
-    const [a, b] = [keys.get(one), keys.get(other)];
-    return empty || direction * ((a > b) - (a < b));
-  });
-  filter();
+// The browser would restore the controls without telling the table. So it is told to restore
+// none, and the history entry keeps the choices for both.
+const choices = () => ({
+  filters: Object.fromEntries(Object.entries(controls).map(([name, { value }]) => [name, value])),
+  order,
+});
+const remember = () => history.replaceState(choices(), "");
+
+function restore(state) {
+  for (const [name, control] of Object.entries(controls)) {
+    control.value = state.filters[name] ?? "";
+    // The file may have been written again since, without that value.
+    if (control.selectedIndex === -1) control.value = "";
+  }
+  order = columns.includes(state.order?.[0]) ? state.order : null;
+  draw();
+}
+
+function addFilter(column) {
+  const groups = GROUPS[column] ?? {};
+  const found = new Set([...Object.values(groups).flat(), ...trials.map((trial) => trial[column])]);
+  const values = [...found].filter(Boolean).sort(new Intl.Collator("en", { numeric: true }).compare);
+  const select = add(add(byId("filters"), "label", column), "select");
+  Object.assign(select, { name: column, autocomplete: "off" });
+  select.add(new Option("all", ""));
+  for (const value of [...Object.keys(groups), ...values]) select.add(new Option(value, value));
+  select.addEventListener("change", draw);
+  controls[column] = select;
 }
 
 for (const column of columns) {
-  const name = COLUMNS[column];
-  const header = add(byId("head"), "th");
-  add(header, "button", name).addEventListener("click", () => sortBy(column, header));
-  if (!NUMERIC.includes(name)) {
-    const select = add(add(byId("filters"), "label", name), "select");
-    select.name = name;
-    select.add(new Option("all", ""));
-    for (const value of valuesOf(column).filter(Boolean)) select.add(new Option(value, value));
-    select.addEventListener("change", filter);
-    chosen.set(column, select);
-  }
+  add(add(byId("head"), "th"), "button", column).addEventListener("click", () => {
+    order = [column, order?.[0] === column ? -order[1] : 1];
+    draw();
+  });
+  if (!UNFILTERED.includes(column)) addFilter(column);
 }
-byId("search").addEventListener("input", filter);
+for (const link of document.querySelectorAll("[data-filters]")) {
+  link.addEventListener("click", () => restore({ filters: JSON.parse(link.dataset.filters) }));
+}
+controls.search.addEventListener("input", draw);
 byId("more").addEventListener("click", () => showMore().focus());
-filter();
+addEventListener("popstate", ({ state }) => {
+  // A link within the page makes a new entry, which has no choices of its own yet.
+  if (!state) remember();
+  else if (JSON.stringify(state) !== JSON.stringify(choices())) restore(state);
+});
+restore(history.state ?? { filters: {} });

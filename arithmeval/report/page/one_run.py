@@ -1,0 +1,125 @@
+"""The sections that show one run's results."""
+
+from arithmeval.core.arm import ArmSpec
+from arithmeval.core.formatting import count
+from arithmeval.core.results import Results, Search
+from arithmeval.report import scorecard, searches, story
+from arithmeval.report.cells import listed
+from arithmeval.report.figures import accuracy, magnitudes, misses, tolerances
+from arithmeval.report.figures import horizons as horizon_figures
+from arithmeval.report.findings import findings
+from arithmeval.report.page import trials
+from arithmeval.report.page.parts import (
+    Beside,
+    Bullets,
+    Caution,
+    Figure,
+    Folded,
+    Lead,
+    Part,
+    Section,
+    Terms,
+)
+from arithmeval.stats import summary
+from arithmeval.stats.effects import effects
+from generators import Problem
+
+
+def sections(run: Results) -> list[Section]:
+    card = scorecard.figures(run) if run.measured or run.horizons else []
+    return [
+        Section("findings", "Findings", _findings(run), "Findings"),
+        Section("scorecard", "Scorecard", card, "Scorecard"),
+        Section("horizons", "Horizons", _horizons(run), "Horizons"),
+        Section("accuracy", "Accuracy in detail", _accuracy(run), "In detail"),
+        Section("misses", "Causes of misses", _misses(run), "Misses"),
+        Section("searches", "The smallest misses", _searches(run), "Searches"),
+    ]
+
+
+def _findings(run: Results) -> list[Part]:
+    gaps = scorecard.shortfalls(run, with_reason=True)
+    sentences = findings(run)
+    answers = max(1, len(effects(run)))
+    above: list[Part] = [Lead(*_first_sentence(each)) for each in sentences[:answers]]
+    below: list[Part] = [Bullets(sentences[answers:]), f"{scorecard.headline(run)}."]
+    if not run.measured:
+        return [*[Caution(gaps)] * bool(gaps), *above, *below]
+    ways = "; ".join(f"{arm.name} {_way(arm)}" for arm in run.arms)
+    picture = Figure([accuracy.headline(run)], f"An arm is one way of asking: {ways}.")
+    return [*[Caution(gaps)] * bool(gaps), Beside(above, picture, below)]
+
+
+def _first_sentence(text: str) -> tuple[str, str]:
+    first, stop, rest = text.partition(". ")
+    return first + stop, rest
+
+
+def _way(arm: ArmSpec) -> str:
+    if arm.agent:
+        return "is an agent"
+    if arm.tools:
+        return f"offers {listed([str(tool['name']) for tool in arm.tools])}"
+    return "has its own prompt" if arm.system or arm.instruction else "has no tool"
+
+
+def _horizons(run: Results) -> list[Part]:
+    caption = (
+        "A horizon is the size of operand, in digits, at which an arm is right half of the time. "
+        "None of these trials counts toward accuracy."
+    )
+    return [Figure(horizon_figures.panels(run), caption)] if run.horizons else []
+
+
+def _accuracy(run: Results) -> list[Part]:
+    if not run.measured:
+        return []
+    problems = {trial.problem for trial in run.measured}
+    others = sum(not isinstance(problem, Problem) for problem in problems)
+    by_magnitude = (
+        f"A cell with fewer than {magnitudes.THIN} trials shows how many were right, of how many. "
+        "An empty cell has no trial."
+    )
+    by_tolerance = (
+        "The same replies, graded more and more strictly. The grey lines do no arithmetic. "
+        "A quotient that does not terminate is rarely exact."
+    )
+    parts: list[Part] = [
+        Figure(accuracy.by_slice(run)),
+        Figure(magnitudes.panels(run), by_magnitude),
+        Figure([tolerances.panel(run)], by_tolerance),
+    ]
+    if others:
+        parts.append(
+            "Accuracy by magnitude, and the guess of the larger operand, need two operands. "
+            f"They leave out {others:,} of the {count(len(problems), 'problem')}."
+        )
+    return parts
+
+
+def _misses(run: Results) -> list[Part]:
+    if not (causes := summary.causes(run.trials)):
+        return []
+    explained = (story.CAUSES.get(cause, "").partition(": ") for cause, _ in causes)
+    terms = [(name, meaning) for name, _, meaning in explained if meaning]
+    return [Figure(misses.panels(run), "Each miss has one cause."), Terms(terms)]
+
+
+def _searches(run: Results) -> list[Part]:
+    if not run.searches:
+        return []
+    return [
+        "Hypothesis looks for a miss, then simplifies it. None of this counts toward accuracy.",
+        *searches.legend(run.searches),
+        searches.search_grid(run.searches),
+        *(_conversations(search, run) for search in run.searches if search.smallest),
+    ]
+
+
+def _conversations(search: Search, run: Results) -> Folded:
+    examples = {"The smallest miss:": search.smallest, "The first miss:": search.first}
+    parts: list[Part] = []
+    for title, found in examples.items():
+        if found and (not parts or found != search.smallest):
+            parts += [title, *(Terms(trials.events(trial, run)) for trial in found)]
+    return Folded(f"What was said in {searches.short_name(search)}", parts)
