@@ -30,13 +30,15 @@ class Watch:
     verdict: Verdict | None = None
 
 
+CONTEXT = pytest.StashKey[Context]()
+RUN = pytest.StashKey[RunApi]()
 WATCH = pytest.StashKey[Watch]()
 
 
 class Model:
-    def __init__(self, context: Context, run: RunApi, stash: pytest.Stash) -> None:
-        self._arms = context.arms
-        self._run = run
+    def __init__(self, stash: pytest.Stash) -> None:
+        self._arms = stash[CONTEXT].arms
+        self._run = stash[RUN]
         self._stash = stash
 
     def ask(self, problem: AnyProblem | str, *, arm: str) -> Trial:
@@ -74,8 +76,8 @@ class Model:
 
 
 class Gate:
-    def __init__(self, run: RunApi, stash: pytest.Stash) -> None:
-        self._run = run
+    def __init__(self, stash: pytest.Stash) -> None:
+        self._run = stash[RUN]
         self._stash = stash
 
     def judge(self) -> Verdict:
@@ -86,25 +88,22 @@ class Gate:
         return verdict
 
 
-class Fixtures:
-    """Their scope is the session, because Hypothesis refuses function-scoped fixtures."""
+# Their scope is the session, because Hypothesis refuses function-scoped fixtures.
 
-    def __init__(self, context: Context, run: RunApi, stash: pytest.Stash) -> None:
-        self._context = context
-        self._run = run
-        self._stash = stash
 
-    @pytest.fixture(scope="session")
-    def model(self) -> Model:
-        """The model under test: `model.ask(problem, arm="tool")`."""
-        return Model(self._context, self._run, self._stash)
+@pytest.fixture(scope="session")
+def model(request: pytest.FixtureRequest) -> Model:
+    """The model under test: `model.ask(problem, arm="tool")`."""
+    return Model(request.config.stash)
 
-    @pytest.fixture(scope="session")
-    def tolerance(self) -> Tolerance:
-        """The run's tolerance: `answer == tolerance.around(problem.result)`."""
-        return self._context.expectations.tolerance
 
-    @pytest.fixture(scope="session")
-    def gate(self) -> Gate:
-        """The regression gate: `gate.judge().passed`."""
-        return Gate(self._run, self._stash)
+@pytest.fixture(scope="session")
+def tolerance(request: pytest.FixtureRequest) -> Tolerance:
+    """The run's tolerance: `answer == tolerance.around(problem.result)`."""
+    return request.config.stash[CONTEXT].expectations.tolerance
+
+
+@pytest.fixture(scope="session")
+def gate(request: pytest.FixtureRequest) -> Gate:
+    """The regression gate: `gate.judge().passed`."""
+    return Gate(request.config.stash)

@@ -7,11 +7,10 @@ import pytest
 
 from arithmeval.config.given import Given
 from arithmeval.config.settings import resolve
-from arithmeval.plugin import remote
+from arithmeval.plugin import fixtures, remote
 from arithmeval.plugin.collection import Collection
 from arithmeval.plugin.context import Context
 from arithmeval.plugin.execution import Execution
-from arithmeval.plugin.fixtures import Fixtures
 from arithmeval.plugin.progress import Progress, say
 from arithmeval.plugin.reporter import Reporter
 from arithmeval.run.api import RunApi
@@ -42,7 +41,8 @@ def activate(config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any]) 
     else:
         context, run = _start_run(config, flags, ini)
     register = config.pluginmanager.register
-    register(Fixtures(context, run, config.stash), "arithmeval-fixtures")
+    config.stash[fixtures.CONTEXT], config.stash[fixtures.RUN] = context, run
+    register(fixtures, "arithmeval-fixtures")
     register(Collection(context, run), "arithmeval-collection")
     register(Execution(context, run, config), "arithmeval-execution")
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 
-from generators.whole import draw_whole
-
 from arithmeval.core.trial import Trial, TrialKey
-from arithmeval.stats.horizon import next_sizes, size_of
+from arithmeval.stats.horizon import next_sizes, observations
 from generators import AnyProblem, Problem
 from generators.distributions import MAX_INTEGER_DIGITS
+from generators.whole import draw_whole
 
 AT_A_TIME = 4
 _TRIES_AT_ONE_SIZE = 50
@@ -26,9 +25,8 @@ def climb(
     trials = list(trials)
     asked = {trial.problem for trial in trials}
     while len(trials) < budget:
-        observed = [(size_of(trial), trial.correct) for trial in trials if trial.measured]
         keys = []
-        for digits in next_sizes(observed, min(AT_A_TIME, budget - len(trials))):
+        for digits in next_sizes(observations(trials), min(AT_A_TIME, budget - len(trials))):
             problem = _unasked(operator, digits, seed, asked)
             asked.add(problem)
             keys.append(TrialKey(arm, problem))

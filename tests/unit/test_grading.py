@@ -6,7 +6,7 @@ from arithmeval.core.arm import ArmSpec
 from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.tool import Call
 from arithmeval.core.trial import Conversation, Trial, TrialKey
-from arithmeval.grading.causes import first_wrong_call, rounded_by_server
+from arithmeval.grading.causes import rounded_by_server
 from arithmeval.grading.grade import grade, regrade
 from generators import Problem
 from tests.support.server import call

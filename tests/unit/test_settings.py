@@ -1,10 +1,10 @@
 import pytest
-from arithmeval.run.source import Source
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from arithmeval.config.options import BY_NAME
 from arithmeval.core.errors import BadInput
+from arithmeval.run.sources.record import RecordSource
 from arithmeval.storage.names import is_portable, safe_name
 from tests.support.in_process import settings
 
@@ -28,8 +28,7 @@ def test_a_bad_option_is_named_in_one_line(tmp_path, name, text):
 
 def test_precedence(tmp_path):
     made = settings(tmp_path, model="m", mode="record", seed="1", cases="1", param=["top_p=1"])
-    source = Source(made)
-    source.recording.enter(source._manifest())
+    RecordSource(made)._declare("plain")
     assert settings(tmp_path, model="m").selection.seed == 1
     assert settings(tmp_path, {"seed": "2"}, model="m").selection.seed == 2
     assert settings(tmp_path, {"seed": "2"}, model="m", seed="3").selection.seed == 3

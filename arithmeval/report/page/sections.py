@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from arithmeval.core.night import History, Night
+from arithmeval.core.night import History
 from arithmeval.core.results import Results, Verdict
 from arithmeval.report import differences, leaderboard, series
 from arithmeval.report.document import Grid, Verbatim
