@@ -6,7 +6,6 @@ import logging
 import threading
 import time
 import tracemalloc
-from concurrent.futures import ThreadPoolExecutor
 
 import brotli
 import pytest
@@ -177,15 +176,20 @@ def log_filters():
     return [each for logger in loggers for each in getattr(logger, "filters", [])]
 
 
-def test_logging_is_given_back_once_the_last_request_ends(server, connect, caplog):
-    caplog.set_level(logging.INFO)
-    before = log_filters()
-    connection = connect(f"{server.url}?code={SECRET}")
-    server.script = lambda asked: connection.client.close() or perfect(asked)
-    with ThreadPoolExecutor() as pool:
-        pool.submit(connection.ask).exception()
-    assert log_filters() == before
-    assert SECRET not in caplog.text
+def test_logging_is_given_back_once_the_last_request_ends(server, connect, monkeypatch):
+    before, midway = log_filters(), []
+    connection = connect()
+
+    def close_midway():
+        connection.client.close()
+        midway.extend(log_filters())
+        raise Stop("The run has ended.")
+
+    server.script = lambda _: Raw(b"", 307, {"location": "/"})
+    monkeypatch.setattr(connection.client._transport, "_before_redirect", close_midway)
+    with pytest.raises(Stop):
+        connection.ask()
+    assert log_filters() == before != midway
 
 
 @pytest.mark.parametrize("key", ["12345678", "calculate", "completed", "scripted-1"])
