@@ -19,7 +19,11 @@ _NEW_QUESTION = re.compile(
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 _ONLY_MARKUP = re.compile(r"(?:\W|_|\\end\{\w++\*?\}|</\w++>)*+")
+_DRESSED = re.compile(
+    r"[(\[](?P<bracketed>[^()\[\]]++)[)\]]|[=~]?+(?P<remarked>[^()]++)(?:\([^()]*+\)\.?)?"
+)
 _LIST_ITEM = re.compile(r"\s*+[-+*•]\s")
+_UNFINISHED = re.compile(r"[\d)] [-+*/×÷] ")
 _RULE = re.compile(r"\s*+(?:[-_=─—]{3,}+|\\hline)\s*+")
 _ANOTHER_LABEL = re.compile(r"\W*+(?:confidence|remainder)\W*+", re.IGNORECASE)
 _LINES_OF_A_COLUMN = 8
@@ -113,9 +117,11 @@ def _last_line(text: str) -> Mention | None:
         lines.pop()
     if not lines or _belongs_above(lines[-1], lines[-1 - _LINES_OF_A_COLUMN : -1]):
         return None
-    # Right under other working, "≈ 5" only continues it.
-    line = lines[-1] if "".join(lines[-2:-1]).strip() else lines[-1].lstrip(" ≈~")
-    tokens = [token for token in tokenize(notation.plain(line)) if token.kind != "line"]
+    line = notation.plain(lines[-1]).strip()
+    # Right under other working, "= 5" or "(5)" only continues it.
+    if not "".join(lines[-2:-1]).strip() and (dressed := _DRESSED.fullmatch(line)):
+        line = dressed["bracketed"] or dressed["remarked"]
+    tokens = [token for token in tokenize(line) if token.kind != "line"]
     while tokens and tokens[-1].text in (".", "!"):
         tokens.pop()
     if not tokens or tokens[0].value is None or any(token.kind != "word" for token in tokens[1:]):
@@ -126,9 +132,11 @@ def _last_line(text: str) -> Mention | None:
 
 
 def _belongs_above(line: str, above: list[str]) -> bool:
-    """As an item of a list does, the value of another label, or the foot of a check's column."""
+    """As the end of an equation does, a list's item, a check's column or another label's value."""
     if not above:
         return False
+    if line.lstrip().startswith("=") and _UNFINISHED.search("".join(above[-2:]).rpartition("=")[2]):
+        return True
     if _LIST_ITEM.match(line) and any(_LIST_ITEM.match(each) for each in above):
         return True
     if _RULE.fullmatch(above[-1]) and re.search(r"\d\W{0,9}$", "".join(above[-2:-1])):

@@ -15,6 +15,7 @@ _CORRECTING = words("wait actually correction sorry oops mistake apologize apolo
 _ESTIMATING = words("estimate estimates estimating estimation ballpark guess expect")
 _CHECKING = words("check checking verify verifying verification explanation breakdown proof note")
 _EXPLAINING = words("because since or if assuming")
+_SUPPOSING = words("wanted meant intended")
 _OWNING = words("the her his their each per")
 _LONGEST_HEADING = 6
 _SAME_LINE, _NEW_LINE, _NEW_PARAGRAPH = range(3)
@@ -137,6 +138,8 @@ class _Reader:
                 self.check = _Check(self.standing, since, note=text == "note")
         elif text in _EXPLAINING:
             now.explaining = bool(now.found or (self.found and before.text == "is"))
+        elif text in _SUPPOSING and before.text == "you":
+            now.explaining = self.standing is not None
         elif text in (",", "but"):
             now.clause.clear()
         elif token.kind == "word":
@@ -145,8 +148,14 @@ class _Reader:
             now.concluding |= text in CONCLUDING
             if text == "answer" or (text in RESULT_NOUNS and "final" in now.clause):
                 now.declared = now.clause.isdisjoint(_SEEKING)
-            elif text in _DERIVING and now.text(at + 1) != "to":
+            elif self._defers(at):
                 now.declared = False
+
+    def _defers(self, at: int) -> bool:
+        """As in "the answer is found by", "the answer so far" or "the answer to step 1"."""
+        text = self.now.text
+        partial = text(at) in ("step", "far") and text(at - 2) == "answer"
+        return partial or (text(at) in _DERIVING and text(at + 1) != "to")
 
     def _asks_how(self, at: int) -> bool:
         """As in "Here's how", but not "find how many"."""

@@ -17,7 +17,7 @@ NOTHING = Token("stop", "")
 LINKS = words(
     "= : ~ is are was were be it's that's equals equal gives give giving gave get gets got getting "
     "yields yield makes returns returned leaves leaving obtain have has becomes produces output "
-    "outputs prints totals costs earns pays pay owes owe needs saves 是 为 等于"
+    "outputs prints totals costs earns pays pay owes owe need needs saves 是 为 等于"
 )
 RESULT_NOUNS = words("result sum difference product quotient total value balance")
 CONCLUDING = words("so therefore thus hence finally final rounded rounding altogether")
