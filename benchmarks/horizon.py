@@ -113,5 +113,5 @@ def _claim(found: Horizon) -> str:
 
 
 if __name__ == "__main__":
-    each = int(sys.argv[1]) if len(sys.argv) > 1 else 20
+    each = int(sys.argv[1]) if len(sys.argv) > 1 else 10
     print(as_markdown([with_a_horizon(each), without_a_horizon(5 * each)]), end="")
