@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from arithmeval.core.formatting import count, p_value, percent
 from arithmeval.core.results import Results
-from arithmeval.report import caveats, leaderboard, scorecard, setups, story
+from arithmeval.report import caveats, leaderboard, scorecard, series, setups, story
 from arithmeval.report.cells import change, clipped, listed, named_arms
 from arithmeval.report.document import Block, Grid, Verbatim, quoted, visible
+from arithmeval.report.trend import trend
 from arithmeval.stats.comparison import Comparison, Slice, compare
 from arithmeval.stats.summary import WHOLE
 
@@ -47,8 +48,12 @@ def compare_runs(runs: list[Results], *, alpha: float) -> list[Block]:
         )
     if empty := [name for name, run in named.items() if not (run.measured or run.horizons)]:
         raise ValueError(f"There is nothing to compare: no trial is measured in {listed(empty)}.")
-    paired = _pair(*alike, alpha=alpha) if len(runs) == 2 else []
-    return [*leaderboard.table(named), *leaderboard.differences(named), *paired]
+    blocks = [*leaderboard.table(named), *leaderboard.differences(named)]
+    if len(runs) == 2:
+        blocks += _pair(*alike, alpha=alpha)
+    elif history := series.history_of(series.arrange(runs)):
+        blocks += ["", *trend(history)]
+    return blocks
 
 
 def _pair(before: Results, after: Results, *, alpha: float) -> list[Block]:
@@ -105,20 +110,23 @@ def _findings(comparison: Comparison, *, verbose: bool) -> list[str]:
     untestable = [each.arm for each in comparison.untestable]
     if not lines:
         lines.append(f"No drop at a family-wise level of {100 * comparison.alpha:g}%.")
-        lines += [
-            f"In the {arm} arm, a drop of about {100 * drop:.0f} points would be detected "
-            "four times in five."
-            if drop
-            else f"In the {arm} arm, too few problems were right for a drop to be detected."
-            for arm, drop in comparison.detectable().items()
-            if arm not in untestable
-        ]
+        lines += _power({k: v for k, v in comparison.detectable().items() if k not in untestable})
     if untestable:
         slight = comparison.allowed_loss
         lines.append(
             f"In {named_arms(untestable)}, too few problems were right for any loss to be "
             f"significant, so a net loss{f' of over {100 * slight:g} points' * bool(slight)} fails."
         )
+    return lines
+
+
+def _power(detectable: dict[str, float | None]) -> list[str]:
+    lines = []
+    if sizes := [f"{100 * drop:.0f} in {arm}" for arm, drop in detectable.items() if drop]:
+        sizes[0] = sizes[0].replace(" in ", " points in ")
+        lines.append(f"A drop of about {listed(sizes, 'or')} would be detected four times in five.")
+    if blind := [arm for arm, drop in detectable.items() if not drop]:
+        lines.append(f"In {named_arms(blind)}, too few problems were right to be sure of a drop.")
     return lines
 
 

@@ -5,7 +5,6 @@ Text in a block is never markup, whoever wrote it: each renderer escapes all of 
 
 import re
 from collections.abc import Iterable
-from html import escape
 from typing import NamedTuple
 
 LONGEST_QUOTE = 400
@@ -65,23 +64,6 @@ def as_markdown(blocks: Iterable[Block]) -> str:
         elif block:
             parts.append(escape_markdown(block))
     return "\n\n".join(parts) + "\n"
-
-
-def as_html(blocks: Iterable[Block]) -> str:
-    def cells(tag: str, row: list[str]) -> str:
-        return "<tr>" + "".join(f"<{tag}>{escape(visible(cell))}</{tag}>" for cell in row) + "</tr>"
-
-    parts = []
-    for block in blocks:
-        if isinstance(block, Grid):
-            header, *rows = block.rows
-            table = cells("th", header) + "".join(cells("td", row) for row in rows)
-            parts.append(f'<div class="wide" tabindex="0"><table>{table}</table></div>')
-        elif isinstance(block, Verbatim):
-            parts.append(f"<pre>{escape(_visible_lines(block.text))}</pre>")
-        elif block:
-            parts.append(f"<p>{escape(visible(block))}</p>")
-    return "\n".join(parts)
 
 
 def escape_markdown(text: str) -> str:

@@ -1,13 +1,15 @@
 """The short report, for a pull request or a job's page."""
 
+from arithmeval.core.night import History
 from arithmeval.core.results import Results
 from arithmeval.report import leaderboard, method, scorecard, series
 from arithmeval.report.differences import describe_verdict, verdict_title
 from arithmeval.report.document import Block, as_markdown, escape_markdown
 from arithmeval.report.findings import findings
+from arithmeval.report.trend import trend
 
 
-def markdown(runs: series.Series, history: object = None) -> str:
+def markdown(runs: series.Series, history: History | None) -> str:
     """Verdicts come first, though among several runs only those that failed."""
     latest = series.latest(runs)
     leading = [
@@ -19,6 +21,9 @@ def markdown(runs: series.Series, history: object = None) -> str:
     if len(runs) > 1:
         blocks = [*leaderboard.table(latest), *leaderboard.differences(latest)]
         parts.append(_section("Side by side", blocks))
+    if history is not None:
+        last = ["The sections below show the last night."] * any(n[1:] for n in runs.values())
+        parts.append(_section("Trend", [*trend(history), *last]))
     for name, run in latest.items():
         if run.verdict and name not in leading:
             parts.append(_verdict(name, run))

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import date
 
+from arithmeval.core.night import History, Night
 from arithmeval.core.results import Results
 from arithmeval.core.trial import Trial, TrialKey
 from arithmeval.report import setups
@@ -26,6 +27,24 @@ def arrange(results: list[Results]) -> Series:
 
 def latest(runs: Series) -> dict[str, Results]:
     return {name: nights[-1] for name, nights in runs.items()}
+
+
+def history_of(runs: Series, history: History | None = None) -> History | None:
+    """The nights of each set-up that has several, added to any history that lacks them."""
+    repeated = [run for nights in runs.values() if len(nights) > 1 for run in nights]
+    if not repeated:
+        return history
+    history = history or History()
+    nights, left_out = list(history.nights), list(history.left_out)
+    known = {night.run for night in nights}
+    for run in repeated:
+        try:
+            night = Night.of(run)
+        except ValueError as error:
+            left_out.append(f"A run of {run.about.model} is left out of the trend: {error}.")
+        else:
+            nights += [night] * (night.run not in known)
+    return History(nights=sorted(nights, key=lambda night: night.run), left_out=left_out)
 
 
 def _keyed(results: Results) -> dict[TrialKey, Trial]:

@@ -14,7 +14,7 @@ def funnels(results: Results) -> dict[str, dict[str, int]]:
     found = {}
     for arm, offered in _with_tools(results).items():
         called = [trial for trial in offered if _called(trial)]
-        rightly = [trial for trial in called if called_rightly(trial.problem, trial.conversation)]
+        rightly = [each for each in called if called_rightly(each.problem, each.conversation, results.tolerance)]
         found[arm] = {
             "offered": len(offered),
             "called": len(called),
