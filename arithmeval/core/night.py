@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import lru_cache
 from hashlib import sha256
 from statistics import fmean
 from typing import Any, NamedTuple, Self
@@ -12,7 +13,10 @@ from arithmeval.core.results import DEFAULT_ALPHA, Results, Verdict
 from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.tool import Json
 from arithmeval.core.trial import Trial
-from generators import AnyProblem
+from generators import AnyProblem, Question, restore
+
+# Night after night lists the same problems.
+_restore = lru_cache(maxsize=2**14)(restore)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,25 +33,26 @@ class Setup:
     tolerance: Tolerance
 
 
-class Tags(NamedTuple):
-    """A problem, with all that decides its slices."""
+class Listing(NamedTuple):
+    """A problem, with the tags that decide its slices."""
 
     text: str
     answer: str | None
     """Only for a question in the user's own words, whose text does not settle it."""
     distribution: str
-    operator: str | None
-    terms: int | None
     tag: str | None
 
     @classmethod
     def of(cls, problem: AnyProblem) -> Self:
-        terms = problem.terms
-        answer = str(problem.result) if terms is None else None
-        return cls(str(problem), answer, problem.distribution, problem.operator, terms, problem.tag)
+        answer = str(problem.answer) if isinstance(problem, Question) else None
+        return cls(str(problem), answer, problem.distribution, problem.tag)
+
+    @property
+    def problem(self) -> AnyProblem:
+        return _restore(self.text, self.answer, distribution=self.distribution, tag=self.tag)
 
 
-class Tally(NamedTuple):
+class Outcomes(NamedTuple):
     """One problem in one arm. Errors are not counted as `asked`."""
 
     right: int
@@ -71,37 +76,34 @@ class Night:
     reasons: tuple[str, ...] = ()
     alpha: float = DEFAULT_ALPHA
     incomplete: str = ""
-    problems: list[tuple[Tags, dict[str, Tally]]]
-    """Each with a tally for each arm that measured it."""
+    problems: list[tuple[Listing, dict[str, Outcomes]]]
+    """Each with the outcomes of each arm that measured it."""
 
     def __post_init__(self) -> None:
         datetime.fromisoformat(self.recorded)
         if not 0 < self.alpha < 1:
             raise ValueError(f"alpha is {self.alpha}")
         names = {arm.name for arm in self.arms}
-        for tags, tallies in self.problems:
-            for arm, (right, asked, _) in tallies.items():
+        for listing, by_arm in self.problems:
+            problem = listing.problem
+            for arm, (right, asked, _) in by_arm.items():
                 if arm not in names or not 0 <= right <= asked or not 0 < asked <= self.samples:
-                    raise ValueError(f"the counts of {tags.text!r} are impossible")
+                    raise ValueError(f"the counts of {problem} are impossible")
 
     @classmethod
     def of(cls, results: Results) -> Self:
         about, verdict, measured = results.about, results.verdict or Verdict(), results.measured
         accepted = {t.key[:2]: t for t in verdict.baseline if t.measured and not t.key.sample}
-        problems: dict[AnyProblem, dict[str, Tally]] = {}
+        problems: dict[AnyProblem, dict[str, Outcomes]] = {}
         for trial in measured:
-            tallies = problems.setdefault(trial.problem, {})
+            by_arm = problems.setdefault(trial.problem, {})
             first = accepted.get(trial.key[:2])
-            right, asked, baseline = tallies.get(trial.arm) or (0, 0, _fingerprint(first))
-            tallies[trial.arm] = Tally(right + trial.correct, asked + 1, baseline)
-        arms = map(
-            results.arm,
-            dict.fromkeys(
-                [*(arm.name for arm in results.arms), *(trial.arm for trial in measured)]
-            ),
-        )
+            right, asked, baseline = by_arm.get(trial.arm) or (0, 0, _fingerprint(first))
+            by_arm[trial.arm] = Outcomes(right + trial.correct, asked + 1, baseline)
+        names = [*(arm.name for arm in results.arms), *(trial.arm for trial in measured)]
+        arms = map(results.arm, dict.fromkeys(names))
         return cls(
-            recorded=about.recorded or datetime.now(UTC).isoformat(timespec="seconds"),
+            recorded=about.recorded or f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
             replay_command=about.replay_command,
             setup=Setup(
                 model=about.model,
@@ -123,7 +125,7 @@ class Night:
             reasons=verdict.reasons,
             alpha=verdict.alpha,
             incomplete=about.incomplete,
-            problems=[(Tags.of(problem), tallies) for problem, tallies in problems.items()],
+            problems=[(Listing.of(problem), by_arm) for problem, by_arm in problems.items()],
         )
 
     @property
@@ -142,8 +144,8 @@ class Night:
 
     def accuracy(self, arm: str) -> float | None:
         """Each problem counts once, however many of its samples were measured."""
-        found = [tallies[arm] for _, tallies in self.problems if arm in tallies]
-        return fmean(tally.right / tally.asked for tally in found) if found else None
+        found = [by_arm[arm] for _, by_arm in self.problems if arm in by_arm]
+        return fmean(each.right / each.asked for each in found) if found else None
 
 
 @dataclass(frozen=True, kw_only=True)

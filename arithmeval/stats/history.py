@@ -3,21 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, cast
 
 import numpy as np
 
 from arithmeval.core.arm import ArmSpec
-from arithmeval.core.night import Night, Tags, Tally
+from arithmeval.core.night import Listing, Night, Outcomes
 from arithmeval.core.trial import Conversation, Trial, TrialKey
 from arithmeval.stats import summary
 from arithmeval.stats.drops import State, Watch
-from generators import Problem
 
 # The gate's exact test leaves about half of alpha unused, and a false alarm here can last for
 # a few nights. benchmarks/gate.py measures the two together.
 _SHARE_OF_ALPHA = 0.3
-_WHOLE_ARM = "all"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,25 +103,25 @@ class _Track:
         self._rows: list[dict[int, int]] = []
         self._alphas: list[float] = []
         self._columns: dict[tuple[str, str | None], int] = {}
-        self._tags: dict[int, Tags] = {}
+        self._listings: dict[int, Listing] = {}
         self._baseline: dict[int, str] = {}
 
     def take(self, place: int, night: Night) -> None:
-        tallies: dict[int, Tally] = {}
-        for tags, by_arm in night.problems:
+        found: dict[int, Outcomes] = {}
+        for listing, by_arm in night.problems:
             # With a sample lost to an error, the count would not be like the other nights'.
-            if (tally := by_arm.get(self.arm.name)) and tally.asked == self.samples:
-                column = self._columns.setdefault((tags.text, tags.answer), len(self._columns))
-                self._tags[column], tallies[column] = tags, tally
-        if not tallies:
+            if (each := by_arm.get(self.arm.name)) and each.asked == self.samples:
+                column = self._columns.setdefault(listing[:2], len(self._columns))
+                self._listings[column], found[column] = listing, each
+        if not found:
             return
-        known = {column: tally.baseline for column, tally in tallies.items() if tally.baseline}
+        known = {column: each.baseline for column, each in found.items() if each.baseline}
         if any(self._baseline.get(column, mark) != mark for column, mark in known.items()):
             self.promoted.append(len(self.places))
             self._baseline.clear()
-        self._baseline = dict.fromkeys(tallies, "") | self._baseline | known
+        self._baseline = dict.fromkeys(found, "") | self._baseline | known
         self.places.append(place)
-        self._rows.append({column: tally.right for column, tally in tallies.items()})
+        self._rows.append({column: each.right for column, each in found.items()})
         self._alphas.append(night.alpha * _SHARE_OF_ALPHA / len(night.arms))
 
     @property
@@ -146,7 +143,7 @@ class _Track:
                     watch.accept()
                 if asked[label][row]:
                     # Half for the whole arm, where a small drop shows, and half for its parts.
-                    watch.add(row, level=alpha / 2 / (1 if label == _WHOLE_ARM else parts[row]))
+                    watch.add(row, level=alpha / 2 / (1 if label == summary.WHOLE else parts[row]))
             yield from self._falls_of(label, watch)
 
     def _falls_of(self, label: str, watch: Watch) -> Iterator[Fall]:
@@ -174,18 +171,12 @@ class _Track:
         nothing = Conversation(question="")
         trials = [
             Trial(
-                key=TrialKey(self.arm.name, _problem(tags)), conversation=nothing, outcome="wrong"
+                key=TrialKey(self.arm.name, listing.problem), conversation=nothing, outcome="wrong"
             )
-            for tags in self._tags.values()
+            for listing in self._listings.values()
         ]
-        column = {id(trial): place for place, trial in zip(self._tags, trials, strict=True)}
-        labels: dict[tuple[int, ...], str] = {}
-        for label, members in summary.slices(trials) if trials else ():
-            labels.setdefault(tuple(column[id(trial)] for trial in members), label)
+        column = {id(trial): place for place, trial in zip(self._listings, trials, strict=True)}
+        # Of two labels the later wins, which is the user's own tag.
+        found = summary.slices(trials) if trials else []
+        labels = {tuple(column[id(trial)] for trial in members): label for label, members in found}
         return {label: list(columns) for columns, label in labels.items()}
-
-
-def _problem(tags: Tags) -> Problem:
-    if tags.terms == 2:
-        return Problem.from_str(tags.text, distribution=tags.distribution)
-    return cast(Any, tags)

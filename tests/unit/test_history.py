@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 from decimal import Decimal
 from itertools import combinations, product
+from math import comb
 from random import Random
 
 import numpy as np
@@ -23,6 +24,7 @@ from arithmeval.stats.drops import Watch
 from arithmeval.stats.history import review
 from arithmeval.stats.mantel_haenszel import Contrast
 from arithmeval.storage.history import add_night, is_history, read_history
+from generators import Expression, Question
 from tests.support.nights import DIVISIONS, PROBLEMS, answers, month, run
 
 GOOD, BAD = answers(), answers(DIVISIONS[:8])
@@ -93,10 +95,9 @@ def test_the_p_value_is_that_of_every_shuffle():
 
 
 def test_the_p_value_survives_losing_its_far_tails():
-    from scipy.stats import binom
-
     earlier = np.array([[1.0] * 550 + [0.0] * 450])
-    assert Contrast(earlier, 1 - earlier).p_drop == pytest.approx(binom.cdf(450, 1000, 0.5))
+    exact = sum(comb(1000, gained) for gained in range(451)) / 2**1000
+    assert Contrast(earlier, 1 - earlier).p_drop == pytest.approx(exact)
 
 
 @pytest.mark.parametrize(("loss", "least", "most"), [(0, 0, 0.02), (0.07, 0.85, 1)])
@@ -152,6 +153,14 @@ def test_each_problem_meets_only_its_own_nights():
     assert failing_days(*[GOOD] * 4, *[easy] * 8, hard, easy, hard) == [13, 15]
 
 
+def test_a_tag_of_questions_in_words_is_a_slice(tmp_path):
+    fees = [Question(f"What is fee {n}?", "2.50", tag="fees") for n in range(6)]
+    problems = [*fees, *(Expression(f"{n} * (2 + 3)", tag="sums") for n in range(20))]
+    keep(tmp_path, *[answers(problems=problems)] * 7)
+    (reason,), _ = judge_night(tmp_path, run(8, answers(fees, problems=problems)), alpha=0.01)
+    assert "tool arm, fees: -100.0 points" in reason
+
+
 def test_a_promoted_baseline_ends_a_drop_and_a_new_selection_does_not():
     def night(trials, baseline):
         return {"trials": trials, "baseline": baseline}
@@ -185,7 +194,7 @@ def test_the_verdict_names_the_slice_and_the_night(tmp_path):
 def test_another_way_of_asking_has_no_earlier_nights(tmp_path, tonight):
     keep(tmp_path, *[GOOD] * 5)
     reasons, remarks = judge_night(tmp_path, tonight, alpha=0.01)
-    assert (reasons, "no earlier night" in remarks[0]) == ([], True)
+    assert (reasons, "no earlier night" in " ".join(remarks)) == ([], True)
 
 
 def test_the_trend_tells_of_bad_nights_in_the_middle():

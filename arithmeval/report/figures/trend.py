@@ -95,13 +95,4 @@ def _frame(axes: Axes, nights: list[Night], found: Review) -> None:
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.locator_params(axis="y", nbins=6, steps=[1, 2, 5, 10])
     axes.yaxis.grid(True)
-    handles, labels = axes.get_legend_handles_labels()
-    legend = dict(zip(labels, handles, strict=True))
-    axes.legend(
-        legend.values(),
-        legend,
-        loc="upper center",
-        bbox_to_anchor=(0.45, -0.2),
-        ncols=2,
-        fontsize=8,
-    )
+    canvas.legend_below(axes)
