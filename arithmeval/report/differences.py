@@ -13,6 +13,7 @@ from arithmeval.stats.summary import WHOLE
 
 _FLIPS_SHOWN = {False: 3, True: 10}
 _DROPS_SHOWN = 8
+_GATE = "baseline", "now"
 
 
 def verdict_title(results: Results) -> str:
@@ -30,7 +31,7 @@ def describe_verdict(results: Results, *, verbose: bool = False) -> list[Block]:
     if verdict.baseline:
         comparison = compare(list(verdict.baseline), results.trials, alpha=verdict.alpha)
         # The scorecard that follows lists the run's errors.
-        blocks += describe(replace(comparison, errors=[]), ("baseline", "now"), verbose=verbose)
+        blocks += describe(replace(comparison, errors=[]), _GATE, verbose=verbose)
     return [*blocks, *verdict.remarks]
 
 
@@ -168,5 +169,7 @@ def _flips(comparison: Comparison, names: tuple[str, str], most: int) -> list[Bl
         lines.append(f"{problem} in the {new.arm} arm ({story.explain(new)})")
         lines.append(f"  {names[0]:<{width}}  {quoted(old.text, 120)}")
         lines.append(f"  {names[1]:<{width}}  {quoted(new.text, 120)}")
-    some = f", the first {most} of {len(lost)} (an .html report has all)" * (len(lost) > most)
+    # The page's table has every problem lost since a baseline, but does not pair two runs.
+    rest = " (an .html report has all)" * (names == _GATE)
+    some = f", the first {most} of {len(lost)}{rest}" * (len(lost) > most)
     return [f"Right before and missed now{some}:", Verbatim("\n".join(lines))]

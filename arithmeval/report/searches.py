@@ -25,10 +25,11 @@ def brief(found: list[Search]) -> list[Block]:
     if spent := sum(each.out_of_budget for each in found):
         line += f"; budget spent in {spent}"
     blocks: list[Block] = [f"{line}. -v shows each."]
-    # An arm may have only pairs of answers that disagree, of which neither need be the wrong one.
-    smallest = {each.arm: each for each in found if each.smallest} | smallest_by_arm(found)
-    for arm, search in smallest.items():
-        blocks.append(f"  Smallest in the {arm} arm: {clipped(story.example(search.smallest), 70)}")
+    # Where two answers only disagree, neither need be wrong, so both problems are given.
+    smallest = {each.arm: each.smallest for each in found if each.smallest}
+    smallest |= {arm: each.smallest[:1] for arm, each in smallest_by_arm(found).items()}
+    for arm, trials in smallest.items():
+        blocks.append(f"  Smallest in the {arm} arm: {clipped(story.example(trials), 70)}")
     return blocks
 
 
