@@ -91,7 +91,8 @@ class Distribution:
         if sized := _SIZED_INTEGER.fullmatch(self.name):
             object.__setattr__(self, "digits", int(sized[1]))
         if self.family not in (known := (*BUILT_IN, *_registered)):
-            raise ValueError(f"{self.name!r} is not one of {', '.join(known)}")
+            sizes = f"integer1 to integer{MAX_INTEGER_DIGITS}"
+            raise ValueError(f"{self.name!r} is not one of {', '.join(known)}, or {sizes}")
         most = MAX_INTEGER_DIGITS if self.family == "integer" else MAX_DIGITS
         if not 1 <= self.digits <= most:
             hint = f"; only integer goes up to {MAX_INTEGER_DIGITS}" * (
@@ -132,6 +133,10 @@ class Distribution:
         reach = LINEAR_REACH if self.name == "linear" else math.ceil(3 * self.sigma)
         # A coefficient below 1 puts the leading digit one place under 10^e.
         return range(-reach - 1, reach)
+
+
+def is_registered(name: str) -> bool:
+    return name in _registered
 
 
 def is_searchable(name: str) -> bool:

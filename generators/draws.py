@@ -4,7 +4,7 @@ import math
 from decimal import Decimal
 from random import Random
 
-from .distributions import Distribution, is_searchable
+from .distributions import Distribution
 from .expression import Expression
 from .kinds import from_postfix
 from .problem import OPERATORS, Problem
@@ -45,11 +45,15 @@ class _Stream:
         return (operand,)
 
 
+def check_terms(terms: int) -> None:
+    if not 2 <= terms <= MAX_TERMS:
+        raise ValueError(f"terms={terms!r} must be from 2 to {MAX_TERMS}")
+
+
 def _stream(
     distribution: Distribution, operator: str, seed: int, index: int, terms: int
 ) -> _Stream:
-    if not 2 <= terms <= MAX_TERMS:
-        raise ValueError(f"terms={terms!r} must be from 2 to {MAX_TERMS}")
+    check_terms(terms)
     name = f"{seed}/{distribution.name}/{operator}/{index}"
     return _Stream(distribution, name if terms == 2 else f"{name}/{terms}")
 
@@ -75,9 +79,7 @@ def draw_problems(
 def first_rounded(
     distribution: Distribution, *, seed: int, cases: int, terms: int = 2
 ) -> tuple[float | Decimal, Decimal] | None:
-    """The first value of a registered distribution that rounding changes, and what it becomes."""
-    if is_searchable(distribution.name):
-        return None
+    """The first drawn value that rounding changes, and what it becomes."""
     for operator in OPERATORS:
         for index in range(cases):
             stream = _stream(distribution, operator, seed, index, terms)

@@ -2,12 +2,17 @@
 
 from decimal import Decimal
 
+from hypothesis import assume
 from hypothesis import strategies as st
 
 from .distributions import Distribution
+from .draws import check_terms
+from .expression import Expression
+from .kinds import from_postfix
 from .problem import OPERATORS, Problem, as_operand
+from .syntax import Postfix, work_out
 
-__all__ = ["operands", "problems"]
+__all__ = ["expressions", "operands", "problems"]
 
 
 def operands(distribution: Distribution | str = "linear") -> st.SearchStrategy[Decimal]:
@@ -29,13 +34,59 @@ def problems(
 
     Operands shrink as `operands` says, and the operator towards the first one given.
     """
-    if not operators or not set(operators) <= set(OPERATORS):
-        raise ValueError(f"operators={operators!r} must be one or more of + - * /")
+    _check(operators)
     operand = operands(distribution)
     name = distribution if isinstance(distribution, str) else distribution.name
     return st.tuples(st.sampled_from(operators), operand, operand).map(
         lambda drawn: Problem(drawn[1], drawn[0], drawn[2], distribution=name)
     )
+
+
+def expressions(
+    distribution: Distribution | str = "linear", *, operators: str = "+-*/", terms: int = 5
+) -> st.SearchStrategy[Problem | Expression]:
+    """Expressions of at most `terms` operands. They never divide by zero.
+
+    One shrinks to the smallest of its parts that still fails, which is a `Problem` if it has
+    two operands. Operands and operators then shrink as `problems` says.
+    """
+    _check(operators)
+    check_terms(terms)
+    name = distribution if isinstance(distribution, str) else distribution.name
+    return _whole_or_part(operands(distribution), operators, terms).map(
+        lambda postfix: from_postfix(postfix, distribution=name)
+    )
+
+
+def _check(operators: str) -> None:
+    if not operators or not set(operators) <= set(OPERATORS):
+        raise ValueError(f"operators={operators!r} must be one or more of + - * /")
+
+
+@st.composite
+def _whole_or_part(
+    draw: st.DrawFn, operand: st.SearchStrategy[Decimal], operators: str, terms: int
+) -> Postfix:
+    # Each shrink costs a request, and Hypothesis lowers the first choices first. A zero here
+    # puts one part in the place of the whole, so the parts are tried at once, smallest first.
+    choices = [draw(st.integers(0, 9)) for _ in range(terms - 2)]
+    parts: list[Postfix] = []
+
+    def operation(spare: int) -> Postfix:
+        operator = draw(st.sampled_from(operators))
+        sides: list[Postfix] = []
+        for _ in range(2):
+            sides.append(
+                operation(spare - 1) if draw(st.booleans()) and spare else (draw(operand),)
+            )
+            spare -= len(sides[-1]) // 2
+        assume(operator != "/" or work_out(sides[1])[0])
+        parts.append((*sides[0], *sides[1], operator))
+        return parts[-1]
+
+    whole = operation(terms - 2)
+    smallest_first = zip(sorted(parts, key=len), choices, strict=False)
+    return next((part for part, choice in smallest_first if not choice), whole)
 
 
 @st.composite

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from arithmeval.core.errors import BadInput
 from generators import AnyProblem, Distribution, draw_problems
-from generators.distributions import DEFAULT_DIGITS, DEFAULT_SIGMA
+from generators.distributions import DEFAULT_DIGITS, DEFAULT_SIGMA, is_registered
 from generators.draws import first_rounded
 
 
@@ -40,14 +40,16 @@ class Selection:
 
     def warnings(self) -> list[str]:
         """A sentence for each registered distribution whose values are rounded when asked."""
-        return [
-            f"{source.name} gave {rounded[0]}, which is asked as {rounded[1]:f}: operands are "
-            f"rounded to {source.digits} significant digits. --arith-digits keeps more."
-            for source in (self.sources() if self.drawn else [])
-            if (
-                rounded := first_rounded(source, seed=self.seed, cases=self.cases, terms=self.terms)
-            )
-        ]
+        sentences = []
+        # Replay asks the recorded problems, so a distribution need not be registered any more.
+        for name in filter(is_registered, self.distributions if self.drawn else ()):
+            source = Distribution(name, self.digits, self.sigma)
+            if rounded := first_rounded(source, seed=self.seed, cases=self.cases, terms=self.terms):
+                sentences.append(
+                    f"{name} gave {rounded[0]}, which is asked as {rounded[1]:f}: operands are "
+                    f"rounded to {self.digits} significant digits. --arith-digits keeps more."
+                )
+        return sentences
 
     def describe(self) -> str:
         if self.file and not self.drawn:

@@ -1,13 +1,14 @@
-"""Problems and operands as people type them. Each fault is a ValueError that says what it is."""
+"""Arithmetic as people type it. Each fault is a ValueError that says what it is."""
 
 import re
-import unicodedata
-from decimal import Decimal
+from functools import lru_cache
+from typing import Any, NamedTuple
 
-from generators import Expression
+from arithmeval.inputs.numerals import Numeral, choose, decimal_marks, is_number, readings, tidy
+from generators import Expression, Problem
 from generators.kinds import from_postfix
-from generators.problem import MAX_OPERAND_DIGITS, OPERATORS, Problem, as_operand
-from generators.syntax import parse
+from generators.problem import OPERATORS, as_operand
+from generators.syntax import MAX_LENGTH, NotArithmetic, parse
 
 _SIGNS = {
     **{sign: sign for sign in OPERATORS},
@@ -18,127 +19,91 @@ _SIGNS = {
     "minus": "-",
     "sub": "-",
 }
-_LONGEST_LINE = 10 * MAX_OPERAND_DIGITS
-_NUMBER = r"[-+]? ?[.,]?\d(?:[\d.,_']| (?=\d{3}))*+(?:e[-+]?\d++)?"
-_OPERAND = rf"(?:\( *{_NUMBER} *\)|{_NUMBER})"
-_PROBLEM = re.compile(
-    rf"(?:what is |calculate )?(?P<first>{_OPERAND}) *"
-    rf"(?P<sign>[-+*/](?![*/])|[^\d.,(+-]*?) *(?P<second>{_OPERAND})?[ =?]*"
+_BRACKETS = {"(": "(", ")": ")", "[": "(", "]": ")"}
+_OPENING = re.compile(
+    r"(?:q(?:uestion)?: ?)?"
+    r"(?:(?:what is|what's|how much is|calculate|compute|evaluate|work out):? )?(?:= ?)?"
 )
-_STYLES = {
-    mark: re.compile(
-        rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?P<gap>[{other} _'])\d{{3}}(?:(?P=gap)\d{{3}})*)"
-        rf"(?:\{mark}(?P<fraction>\d*))?(?P<exponent>e[-+]?\d{{1,9}})?"
-    )
-    for mark, other in (".,", ",.")
-}
-BOTH_MARKS = frozenset(_STYLES)
+_TOKEN = re.compile(
+    r"([.,]?\d(?:[\d.,_']| (?=\d{3}))*+(?:e[-+]?\d++)?)|(\*\*|//|[a-z]++(?: by)?|\S)"
+)
+_DATE = re.compile(r"(19|20)\d\d([-/])[01]?\d\2[0-3]?\d|[0-3]?\d([-/])[0-3]?\d\3(19|20)\d\d")
 
 
-def _tidy(text: str) -> str:
-    if len(text) > _LONGEST_LINE:
-        raise ValueError(f"it is too long: an operand may have at most {MAX_OPERAND_DIGITS} digits")
-    # Compatibility folding would turn 10² into 102.
-    folded = (
-        text
-        if text.isascii()
-        else "".join(
-            each if unicodedata.category(each) == "No" else unicodedata.normalize("NFKC", each)
-            for each in text
-        )
-    )
-    # A spreadsheet puts an apostrophe before + and -, so that they do not start a formula.
-    return " ".join(re.sub("[−–‐]", "-", folded).replace("’", "'").lower().split()).lstrip("'")
+class Arithmetic(NamedTuple):
+    """A sum whose numbers are still as written, since only the whole file tells what 1,250 is."""
 
+    template: str
+    numerals: tuple[Numeral, ...]
 
-def readings(text: str) -> dict[str, Decimal]:
-    """The operand's value with a decimal point and with a decimal comma, where each is valid."""
-    tidy = _tidy(text)
-    if tidy.startswith("(") and tidy.endswith(")"):
-        tidy = tidy[1:-1].strip()
-        if re.match(r"[\d.,]", tidy):
-            raise ValueError(f"({tidy[:40]}) is ambiguous: in accounts, brackets mean a minus")
-    sign, body = ("-" if tidy.startswith("-") else ""), re.sub("^[-+] ?", "", tidy)
-    found = {}
-    for mark, style in _STYLES.items():
-        if (match := style.fullmatch(body)) and (match["whole"] or match["fraction"]):
-            whole = re.sub(r"\D", "", match["whole"])
-            found[mark] = as_operand(
-                f"{sign}{whole or 0}.{match['fraction'] or 0}{match['exponent'] or ''}"
-            )
-    if not found:
-        raise ValueError(
-            f"{text.strip()[:40]!r} is not a number" if tidy else "an operand is missing"
-        )
-    return found
-
-
-def is_number(text: str) -> bool:
-    try:
-        return bool(readings(text))
-    except ValueError:
-        return False
+    def build(self, marks: frozenset[str], **origin: Any) -> Problem | Expression:
+        operands = (as_operand(choose(each, readings(each), marks)) for each in self.numerals)
+        return from_postfix(parse(self.template.format(*operands)), **origin)
 
 
 def is_sign(text: str) -> bool:
-    return len(text) <= _LONGEST_LINE and _tidy(text) in _SIGNS
+    return tidy(text) in _SIGNS
 
 
-def read_operand(text: str | Decimal, marks: frozenset[str]) -> Decimal:
-    """`marks` holds the decimal marks that the text's neighbours leave possible."""
-    if isinstance(text, Decimal):
-        return as_operand(text)
-    found = readings(text)
-    possible = {value for mark, value in found.items() if mark in marks} or set(found.values())
-    if len(possible) == 1:
-        return possible.pop()
-    low, high = sorted(possible, key=abs)
-    raise ValueError(f"{text.strip()!r} is ambiguous: it could be {high:f} or {low:f}")
+def read_parts(first: Numeral, sign: str, second: Numeral) -> Arithmetic:
+    if not is_sign(sign):
+        raise NotArithmetic(_not_an_operator(sign) if sign.strip() else "the operator is missing")
+    return Arithmetic(f"{{}} {_SIGNS[tidy(sign)]} {{}}", (first, second))
 
 
-def decimal_marks(operands: list[str], *, comma_is_likely: bool = False) -> frozenset[str]:
-    """The marks that operands from one source leave possible, as far as they show."""
-    shown: set[str] = set()
-    for text in operands:
-        try:
-            found = readings(text)
-        except ValueError:
-            continue
-        if len(found) == 1:
-            shown |= found.keys()
-    if len(shown) == 1:
-        return frozenset(shown)
-    # With no sign of decimal commas 1.250 is read as written, though 1,250 stays in doubt.
-    doubt = shown or comma_is_likely or any("," in text for text in operands)
-    return BOTH_MARKS if doubt else frozenset(".")
+def read_arithmetic(text: str) -> Arithmetic:
+    """Raises NotArithmetic for any other question, and ValueError for a sum past a limit."""
+    body = _without_wording(text)
+    if _DATE.fullmatch(body):
+        raise NotArithmetic(f"{body!r} looks like a date; a sum needs spaces around its signs")
+    pieces: list[str] = []
+    numerals = []
+    for token in _TOKEN.finditer(body):
+        numeral, symbol = token.groups()
+        between = bool(pieces) and pieces[-1] in ("{}", ")")
+        # A last point is a full stop, unless it can be the number's own, as in `1,250.`
+        if token.end() == len(body) and token[0].endswith(".") and not is_number(token[0]):
+            if symbol:
+                break
+            numeral = numeral[:-1]
+        if numeral:
+            numerals.append(numeral)
+            pieces.append("{}")
+        elif symbol in _BRACKETS:
+            pieces.append(_BRACKETS[symbol])
+        elif symbol in ("+", "-", "minus") or (between and symbol in _SIGNS):
+            pieces.append(_SIGNS[symbol])
+        elif between and re.fullmatch(r" ?[-(]*[\d.,]+\)?", body[token.end() :]):
+            raise NotArithmetic(_not_an_operator(symbol))
+        else:
+            raise NotArithmetic(f"{text.strip()[:60]!r} is not arithmetic")
+        if token.end() > MAX_LENGTH:
+            raise ValueError(f"an expression may have at most {MAX_LENGTH:,} characters")
+    if len(numerals) > 2 and re.search(r"\d:\d", body):
+        raise NotArithmetic(f"{body[:60]!r} looks like a time; a sum needs spaces around its signs")
+    return Arithmetic(_checked(" ".join(pieces)), tuple(numerals))
 
 
-def read_sign(text: str) -> str:
-    if (sign := _SIGNS.get(_tidy(text))) is None:
-        known = f"{text.strip()[:20]!r} is not one of the operators + - * /"
-        raise ValueError(known if text.strip() else "the operator is missing")
-    return sign
+def _without_wording(text: str) -> str:
+    body = re.sub(r" a(?:nswer)?:$", "", tidy(text)).rstrip(" =?")
+    opening = _OPENING.match(body)
+    return body[opening.end() if opening else 0 :]
 
 
-def split_problem(text: str) -> tuple[str, str, str]:
-    """The first operand, the operator and the second operand, as written."""
-    match = _PROBLEM.fullmatch(_tidy(text))
-    if not match:
-        raise ValueError(f"{text.strip()[:60]!r} is not two numbers with an operator between them")
-    return match["first"].strip("( )"), match["sign"], (match["second"] or "").strip("( )")
+@lru_cache(maxsize=1000)
+def _checked(template: str) -> str:
+    if not template or template[-1] in OPERATORS:
+        raise NotArithmetic("an operand is missing")
+    if len(parse(template.replace("{}", "1")) if "{} {}" not in template else ()) < 3:
+        raise NotArithmetic("the operator is missing")
+    return template
 
 
-def build_problem(
-    parts: tuple[str | Decimal, str, str | Decimal], marks: frozenset[str], index: int = 0
-) -> Problem:
-    first, sign, second = parts
-    return Problem(
-        read_operand(first, marks), read_sign(sign), read_operand(second, marks), index=index
-    )
+def _not_an_operator(text: str) -> str:
+    return f"{text.strip()[:20]!r} is not one of the operators + - * /"
 
 
 def parse_problem(text: str) -> Problem | Expression:
-    if not _PROBLEM.fullmatch(tidy := _tidy(text)):
-        return from_postfix(parse(re.sub("^(what is|calculate) ", "", tidy).rstrip(" =?")))
-    parts = split_problem(text)
-    return build_problem(parts, decimal_marks([parts[0], parts[2]]))
+    """Text such as `What is 221 x 645?` or `1,200.00 * (1 + 0.05) - 30`."""
+    arithmetic = read_arithmetic(text)
+    return arithmetic.build(decimal_marks(arithmetic.numerals))

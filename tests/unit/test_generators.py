@@ -1,4 +1,5 @@
 import math
+import re
 from collections import Counter
 from decimal import Decimal, localcontext
 from fractions import Fraction
@@ -10,10 +11,11 @@ from hypothesis import find, given
 from hypothesis import strategies as st
 
 import generators
+from arithmeval.core.selection import Selection
 from generators import Distribution, Problem, draw_problems
 from generators.distributions import linear_parts
 from generators.problem import significant_digits
-from generators.strategies import operands, problems
+from generators.strategies import expressions, operands, problems
 
 
 def sample(draw):
@@ -110,17 +112,51 @@ def test_operands_shrink_as_a_person_would(wanted, simplest):
 
 
 @pytest.mark.parametrize(
-    "build",
+    ("build", "message"),
     [
-        lambda: Problem(1, "/", 0),
-        lambda: Problem(1, "^", 2),
-        lambda: Problem(math.nan, "+", 2),
-        lambda: Problem("1e999999999", "+", 2),
-        lambda: Distribution("nonesuch"),
-        lambda: problems(operators="%"),
-        lambda: generators.register("linear", generators.linear),
+        (lambda: Problem(1, "/", 0), "division by zero"),
+        (lambda: Problem(1, "^", 2), "operator='^' must be one of"),
+        (lambda: Problem(math.nan, "+", 2), "nan is not a finite number"),
+        (lambda: Problem("1e999999999", "+", 2), "at most 100 digits"),
+        (lambda: Distribution("nonesuch"), "'nonesuch' is not one of linear, gaussian, integer"),
+        (lambda: Distribution("linear", 18), "1 to 17 for linear; only integer goes up to 50"),
+        (lambda: Distribution("integer51"), "digits=51 must be from 1 to 50"),
+        (lambda: problems(operators="%"), "operators='%' must be one or more of"),
+        (lambda: expressions(terms=13), "terms=13 must be from 2 to 12"),
+        (lambda: draw_problems(Distribution("linear"), seed=0, cases=1, terms=1), "terms=1 must"),
+        (lambda: generators.register("linear", generators.linear), "name='linear' must be a new"),
     ],
 )
-def test_bad_arguments_are_refused_at_once(build):
-    with pytest.raises(ValueError, match=r"\w"):
+def test_bad_arguments_are_refused_at_once(build, message):
+    with pytest.raises(ValueError, match=re.escape(message)):
         build()
+
+
+@pytest.mark.parametrize("distribution", [Distribution("integer50"), Distribution("integer", 50)])
+def test_whole_numbers_of_fifty_digits_keep_every_digit(distribution):
+    (product,) = [p for p in draw_problems(distribution, seed=0, cases=1) if p.operator == "*"]
+    assert [len(str(operand)) for operand in product.operands] == [50, 50]
+    assert min(map(significant_digits, product.operands)) > 45
+    assert str(product.result) == str(int(product.first) * int(product.second))
+
+
+@pytest.mark.parametrize(
+    ("value", "digits", "said"),
+    [
+        (427195.44, 4, ["427195.44, which is asked as 427200"]),
+        (Decimal("427195.44"), 4, ["427195.44, which is asked as 427200"]),
+        (427195.44, 8, []),
+        (0.1 + 0.2, 4, []),
+    ],
+)
+def test_rounding_of_a_registered_distribution_is_named(monkeypatch, value, digits, said):
+    monkeypatch.setattr(generators.distributions, "_registered", {})
+    selection = Selection(distributions=("linear", "money"), digits=digits)
+    assert selection.warnings() == []
+    generators.register("money", lambda _: value)
+    assert re.findall("money gave (.*):", "\n".join(selection.warnings())) == said
+
+
+def test_a_selection_says_where_its_problems_come_from():
+    assert Selection(file="a.csv", drawn=False).describe() == "from a.csv"
+    assert Selection(file="a.csv", terms=3).describe().endswith("3 terms; and those from a.csv")

@@ -1,7 +1,7 @@
 import pytest
 
 from arithmeval.core.errors import BadInput
-from arithmeval.inputs import files
+from arithmeval.inputs import problem_file
 from arithmeval.inputs.problem_file import read_problems
 
 BOTH = ["1250.5 * (-2)", "8 / 0.25"]
@@ -13,7 +13,7 @@ def read(tmp_path):
     def read(content):
         path = tmp_path / "problems"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return [str(problem) for problem in read_problems(path)]
+        return [str(problem) for problem in read_problems(path).problems]
 
     return read
 
@@ -27,6 +27,12 @@ def read(tmp_path):
         "sep=;\nQ4, all;;\nFirst;Sign;Second\n1.250,5;x;-2\n8;/;0,25",
         'Note,SECOND,Op,first\n"two\nlines",−2,times,"1,250.5"\n,.25,divide,8\n',
         "1250.5,*,-2\n8,/,0.25",
+        "1250.5,*,-2,input,prompt\n8,/,0.25\n\x1a",
+        "Context,Q4\n2024-01-05\nfirst,op,second\n# 1,+,2\n1250.5,*,-2\n8,/,0.25",
+        "context,question,answer\nNone,1250.5 * -2,I think 5\n,8 / 0.25,",
+        "1250.5 * -2 = -2501\nCalculate 8 / 0.25.",
+        '["1250.5 * -2", "8 / 0.25"]',
+        '{"prompt": "Go", "data": {"questions": ["1250.5 * -2", {"input": "8 / 0.25"}]}}',
         "```text\n1250.5 * -2\n(8) / (0.25)\n```",
         "Problems\n1250.5,-2,*\n8,0.25,/",
         "id,question\n1,What is 1250.5 * -2?\n2,8/0.25",
@@ -55,8 +61,13 @@ def test_files_as_people_save_them(read, content):
         ("1,2,+,3", "line 1: it has more than two numbers"),
         ("later,how,earlier\n1,-,2", "line 1: these names are not known"),
         ("first,operator,second\n1,+,(2)", r"line 2: \(2\) is ambiguous"),
-        ("1 + 2 + 3", "line 1"),
-        ("10² + 1", "line 1"),
+        ("1 + 2 +* 3", "line 1: '1 . 2 .. 3' is not arithmetic"),
+        ("2024-01-05", "line 1: '2024-01-05' looks like a date"),
+        ("Solve 2x + 3 = 11", "line 1: .* is not arithmetic, and there is no answer"),
+        ("(" * 51 + "1 + 2" + ")" * 51, "line 1: brackets may be nested at most 50 deep"),
+        ("1 + " * 3000 + "1", "line 1: .* at most 10,000 characters"),
+        ('{"a": ' * 5000, "too deep"),
+        ("10² + 1", "line 1: '10² . 1' is not arithmetic"),
         ("9" * 101 + " + 1", "at most 100 digits"),
         ('{"first": 1, "operator": "+", "second": true}\n{"first"', r"(?s)line 1: 'true'.*line 2"),
         ('{"first": 1e999999999, "operator": "+", "second": 1}', "at most 100 digits"),
@@ -74,7 +85,18 @@ def test_a_repeated_row_is_kept(read):
     assert read("1 + 1\n1 + 1") == ["1 + 1"] * 2
 
 
-def test_the_size_limit(read, monkeypatch):
-    monkeypatch.setattr(files, "MAX_FILE_BYTES", 10)
+@pytest.mark.parametrize("limit", ["MAX_FILE_BYTES", "MAX_LINES"])
+def test_the_size_limits(read, monkeypatch, limit):
+    monkeypatch.setattr(problem_file, limit, 2)
     with pytest.raises(BadInput, match="over the limit"):
         read(CLEAN)
+
+
+@pytest.mark.parametrize("line", ["12 +\n", '{"first": 1,\n', '{"first": 1}\n'])
+def test_every_bad_line_is_counted(read, line):
+    with pytest.raises(BadInput, match=r"(?s)has 2,000 lines.*and 1,980 more"):
+        read(line * 2000)
+
+
+def test_an_accent_far_into_a_file_decides_its_encoding(read):
+    assert read(("# padding\n" * 25_000 + "2 × 3").encode("cp1252")) == ["2 * 3"]

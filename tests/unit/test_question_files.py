@@ -1,0 +1,179 @@
+import csv
+import io
+import json
+
+import pytest
+
+from arithmeval.core.errors import BadInput
+from arithmeval.inputs.problem_file import read_problems
+from generators import Expression, Problem, Question
+
+ASKED = "How much is left?"
+
+
+@pytest.fixture
+def read(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def read(content):
+        path = tmp_path / "mine"
+        path.write_bytes(content.encode())
+        return read_problems(path)
+
+    return read
+
+
+def as_jsonl(*rows, names=("question", "answer")):
+    return "\n".join(json.dumps(dict(zip(names, row, strict=True))) for row in rows)
+
+
+def as_csv(*rows):
+    text = io.StringIO()
+    csv.writer(text).writerows([("question", "answer"), *rows])
+    return text.getvalue()
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Question", "Answer"),
+        ("query", "response"),
+        ("input", "target"),
+        ("context", "completion"),
+        ("prompt", "expected"),
+    ],
+)
+def test_the_usual_names(read, names):
+    expected = [Question(ASKED, 5)], []
+    assert read(as_jsonl((ASKED, 5), names=names)) == expected
+    assert read(f"{','.join(names)}\n{ASKED},5") == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "problem"),
+    [
+        ("\n\nQ: What is 31 times 12?\n\nA:", " 372", Problem(31, "*", 12)),
+        ("\n\nQ: What is (1 - 5) * 3?\n\nA:", " -12", Expression("(1 - 5) * 3")),
+        (
+            "\n\nQ: Add up the digits of 71.\n\nA:",
+            " 8",
+            Question("Q: Add up the digits of 71.\n\nA:", 8),
+        ),
+        (" ( 3 + 10) / 7=", "1.8571", Expression("(3 + 10) / 7")),
+        ("12×3=", "36.0000", Problem(12, "*", 3)),
+        ("0.1 + 0.2", 0.1 + 0.2, Problem("0.1", "+", "0.2")),
+        ("What is 1,250 + 2?", "1252", Problem(1250, "+", 2)),
+        ("5**3=", "125", Question("5**3=", 125)),
+        ("e-3=", "-0.2817", Question("e-3=", "-0.2817")),
+        ("sin(3π)=", "-0.0000", Question("sin(3π)=", "0.0000")),
+        ("3:45 + 1:20", "305", Question("3:45 + 1:20", 305)),
+    ],
+)
+def test_arithmetic_is_worked_out_and_the_rest_is_asked_as_written(read, text, answer, problem):
+    assert read(as_jsonl((text, answer))) == ([problem], [])
+
+
+@pytest.mark.parametrize(
+    ("written", "answer"),
+    [
+        ("$1,230.00", "1230.00"),
+        ("$1,230", "1230"),
+        ("-$5", "-5"),
+        ("($5.50)", "-5.50"),
+        ("1.230,50 €", "1230.50"),
+        ("USD 12", "12"),
+        ("7.5%", "7.5"),
+        ("Twice 540 is <<2*540=1080>>1080.\n#### 1,080", "1080"),
+        (["3"], "3"),
+        (0, "0"),
+        (0.1 + 0.2, "0.300000000000000"),
+        (1 / 3, "0.3333333333333333"),
+    ],
+)
+def test_answers_as_people_write_them(read, written, answer):
+    (question,), _ = read(as_jsonl((ASKED, written)))
+    assert (str(question.result), question.result.stated) == (answer, True)
+
+
+@pytest.mark.parametrize("save", [as_csv, as_jsonl])
+def test_a_question_may_hold_anything(read, save):
+    text = 'Read this:\n```\n{"a": 1}\n```\n# a heading\n\n"שלום"\u200f, ../<b>{x}</b>' + "é" * 5000
+    assert read(save((text, 1), ("# of legs on 2 cats?", 8))).problems == [
+        Question(text, 1),
+        Question("# of legs on 2 cats?", 8),
+    ]
+
+
+def test_a_list_inside_an_object(read):
+    examples = [{"input": f"{number} + 1 =", "target": str(number + 1)} for number in range(200)]
+    problems, warnings = read(json.dumps({"keywords": ["sums"], "examples": examples}, indent=1))
+    assert problems == [Problem(number, "+", 1) for number in range(200)]
+    assert warnings == ["mine: the run ignores 'keywords'."]
+
+
+def test_tags_and_a_row_whose_id_starts_with_a_hash(read):
+    problems, _ = read(f"id,question,expected,tag\n# 1001,{ASKED},5,fees\n# a, b\n2,1+2+3,,\n")
+    assert problems == [Question(ASKED, 5), Expression("1 + 2 + 3")]
+    assert [(each.index, each.tag) for each in problems] == [(0, "fees"), (1, None)]
+
+
+def test_another_operator_needs_only_its_answer(read):
+    assert read("first,op,second,answer\n2,^,8,256") == ([Question("2 ^ 8", 256)], [])
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        (
+            "first,operator,second,op2,third,expected\n100,*,1.5,-,30,120",
+            ["ignores 'op2' and 'third'", "line 2 expects 120 where its problem gives 150"],
+        ),
+        (
+            "problem,answer\n10 / 3,3\n2 / 3,0.66\n1 / 3,0.33",
+            ["line 2 expects 3 ", "line 3 expects"],
+        ),
+        (
+            "problem,answer\n1 + 2,three",
+            ["line 2 is only worked out, as the answer 'three' is not"],
+        ),
+        ("What is ten squared?\n1,+,2", ["line 1 is skipped as a title: 'What is ten squared?'"]),
+        ("1,+,2,checked", ["ignores column 4"]),
+        ("problem,answer\n# 1 + 1,2\n2 + 2,4", ["line 2 is skipped as a comment"]),
+        ("1 + 1\n1+1", ["line 2 repeats line 1"]),
+        ("12 + 30,42", ["add the header question,answer"]),
+        (as_jsonl((ASKED, 0.1 + 0.2)), ["which is read as a float's 0.3."]),
+        (as_jsonl(("Caf\ufffd?", 1)), ["line 1 has a character that was lost"]),
+        ("".join(f"{n} + 1 = 0\n" for n in range(99)), ["expects 0"] * 4 + ["and 94 more like it"]),
+    ],
+)
+def test_nothing_is_ignored_in_silence(read, content, said):
+    warnings = read(content).warnings
+    assert [part for part, each in zip(said, warnings, strict=True) if part not in each] == []
+
+
+@pytest.mark.parametrize(
+    ("content", "fault"),
+    [
+        (
+            as_csv((ASKED, 5), (ASKED, 6)),
+            "line 3: its answer is 6, but line 2 asks the same and has 5",
+        ),
+        (as_csv((ASKED, "")), "(?s)line 2: .* there is no answer.*answer, expected, target"),
+        (as_csv((ASKED, "1.2 million")), "line 2: the answer '1.2 million' is not a number"),
+        (as_csv((ASKED, "$5k")), "line 2: the answer '.5k' is not a number"),
+        (as_csv((ASKED, "1,250")), "line 2: '1,250' is ambiguous"),
+        (as_csv(("", 5)), "line 2: the question is missing"),
+        (as_csv(("1 / 0", 5)), "line 2: division by zero"),
+        (as_jsonl(("a" * 100_001, 5)), "line 1: a question may have at most 100,000 characters"),
+        (as_jsonl(("\ud83d?", 5)), "line 1: its question holds half of a character"),
+        (as_jsonl(([{"role": "user"}], 5)), "line 1: its question is not text"),
+        ('{"frage": "1 + 1"}', "(?s)its keys 'frage' name no question.*question, problem"),
+        ('{"rows": [{"input": "1 + 1"}, 7]}', "item 2 of 'rows': it holds no question"),
+        ('question,answer\n"A 5 inch nail?,5\n"Two, then?",6', "line 2: a quote is never closed"),
+        ("first,op,second,answer\n#N/A,+,2,5", "line 2: '#N/A' is not a number"),
+    ],
+    ids=lambda each: each[:30],
+)
+def test_a_question_that_cannot_be_graded_is_refused(read, content, fault):
+    with pytest.raises(BadInput, match=fault):
+        read(content)
