@@ -1,5 +1,6 @@
 """From a file's rows to its problems. Every row becomes one, or is named with its fault."""
 
+import re
 from collections import defaultdict
 from contextlib import suppress
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from arithmeval.core.formatting import count, numeral
 from arithmeval.inputs.answers import Answer, read_answer, without_float_noise
 from arithmeval.inputs.fields import NAMES_THAT_WORK
-from arithmeval.inputs.numerals import BOTH_MARKS, Ambiguous, decimal_marks
+from arithmeval.inputs.numerals import BOTH_MARKS, Ambiguous, decimal_marks, tidy
 from arithmeval.inputs.rows import Row, Sheet
 from arithmeval.inputs.text import Arithmetic
 from generators import AnyProblem, Expression, Problem, Question
@@ -16,6 +17,7 @@ from generators.syntax import NotArithmetic
 _FAULTS_SHOWN = 20
 _WARNINGS_OF_A_KIND = 5
 _FIELDS_SHOWN = 20
+_TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 
 
 def build(sheet: Sheet) -> tuple[list[AnyProblem], list[str]]:
@@ -54,6 +56,7 @@ class _Builder:
     def __init__(self, sheet: Sheet) -> None:
         self.problems: list[AnyProblem] = []
         self.warnings: dict[str, list[str]] = defaultdict(list)
+        self._tags: dict[str, str] = {}
         self._seen: dict[str, tuple[str, AnyProblem]] = {}
         operands = [
             each for row in sheet.rows if row.arithmetic for each in row.arithmetic.numerals
@@ -69,7 +72,12 @@ class _Builder:
         )
 
     def add(self, row: Row) -> None:
-        origin: dict[str, Any] = {"index": len(self.problems), "tag": row.tag}
+        if _TOTAL.fullmatch(row.text):
+            self.warnings["total"].append(f"{row.place} is skipped as a row of totals")
+            return
+        # `Fees` and `fees` are one slice, under the spelling that comes first.
+        tag = row.tag and self._tags.setdefault(tidy(row.tag).rstrip("."), row.tag)
+        origin: dict[str, Any] = {"index": len(self.problems), "tag": tag}
         problem: AnyProblem
         try:
             if row.arithmetic is None:

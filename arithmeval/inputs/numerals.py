@@ -14,7 +14,8 @@ Readings = dict[str, Decimal]
 
 INVISIBLE = "\u200b\u200e\u200f\ufeff"
 _LONGEST = 10 * MAX_OPERAND_DIGITS
-_PLAIN = str.maketrans("−–‐’", "---'", INVISIBLE)
+_INVISIBLE = re.compile(f"[{INVISIBLE}]")
+_DASH = re.compile("[−–‐]")
 _STYLES = {
     mark: re.compile(
         rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?P<gap>[{other} _'])\d{{3}}(?:(?P=gap)\d{{3}})*)"
@@ -31,20 +32,22 @@ class Ambiguous(ValueError):
 
 def tidy(text: str) -> str:
     """Lower case, with plain signs, digits and spaces."""
-    if not text.isascii():
+    if not unicodedata.is_normalized("NFKC", text):
         # Compatibility folding would turn 10² into 102.
         text = "".join(
             each if unicodedata.category(each) == "No" else unicodedata.normalize("NFKC", each)
             for each in text
-        ).translate(_PLAIN)
+        )
+    if not text.isascii():
+        text = _INVISIBLE.sub("", _DASH.sub("-", text)).replace("’", "'")
     # A spreadsheet puts an apostrophe before + and -, so that they do not start a formula.
     return " ".join(text.lower().split()).lstrip("'")
 
 
 def readings(numeral: Numeral) -> Readings:
-    if isinstance(numeral, Decimal):
+    if isinstance(numeral, Decimal) or numeral.isdecimal():
         as_operand(numeral)
-        return dict.fromkeys(_STYLES, numeral)
+        return dict.fromkeys(_STYLES, Decimal(numeral))
     if len(numeral) > _LONGEST:
         raise ValueError(f"it is too long: a number may have at most {MAX_OPERAND_DIGITS} digits")
     text = tidy(numeral)

@@ -1,5 +1,6 @@
 """The rows of a problem file, whatever its format, and what was passed over to find them."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -58,7 +59,8 @@ def row_of_fields(place: str, values: Sequence[Numeral], fields: Fields) -> tupl
 
     answer = value(fields.answer)
     answer = answer.strip() if isinstance(answer, str) else answer
-    tag = " ".join(str(value(fields.tag)).encode(errors="replace").decode().split()) or None
+    label = unicodedata.normalize("NFC", str(value(fields.tag)))
+    tag = " ".join(label.encode(errors="replace").decode().split()) or None
     used = {each for each in (*fields.parts, fields.answer, fields.tag) if each is not None}
     first, sign, second = map(value, fields.parts or (None,) * 3)
     if fields.question is not None and first == second == "":

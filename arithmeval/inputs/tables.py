@@ -138,9 +138,12 @@ def _under_header(records: Iterator[_Record], header: _Record) -> Sheet:
     except ValueError as error:
         return Sheet([Row(header.place, fault=str(error))])
     sheet = Sheet()
+    # One column is read whole, commas and all, though its header may show empty ones beside it.
+    padding = ",;" if len(header.cells) == 1 and header.cells[0].endswith((",", ";")) else ""
     for record in records:
         if record.line > header.line:
             if record.cells != header.cells:
+                record.cells[:1] = [cell.rstrip(padding) for cell in record.cells[:1]]
                 _add(sheet, record, fields, header.cells)
         elif record.line < header.line and not record.hashed:
             if _is_title(record.cells):

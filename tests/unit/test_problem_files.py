@@ -31,6 +31,7 @@ def read(tmp_path):
         "Context,Q4\n2024-01-05\nfirst,op,second\n# 1,+,2\n1250.5,*,-2\n8,/,0.25",
         "context,question,answer\nNone,1250.5 * -2,I think 5\n,8 / 0.25,",
         "1250.5 * -2 = -2501\nCalculate 8 / 0.25.",
+        'problem,\n"1,250.5 * -2",\n8 / 0.25,',
         '["1250.5 * -2", "8 / 0.25"]',
         '{"prompt": "Go", "data": {"questions": ["1250.5 * -2", {"input": "8 / 0.25"}]}}',
         "```text\n1250.5 * -2\n(8) / (0.25)\n```",

@@ -117,6 +117,11 @@ def test_tags_and_a_row_whose_id_starts_with_a_hash(read):
     assert [(each.index, each.tag) for each in problems] == [(0, "fees"), (1, None)]
 
 
+def test_spellings_of_one_tag_are_one_slice(read):
+    problems, _ = read("problem,tag\n1+1,Café\n1+2,CAFE\u0301\n1+3, café.")
+    assert {each.tag for each in problems} == {"Café"}
+
+
 def test_another_operator_needs_only_its_answer(read):
     assert read("first,op,second,answer\n2,^,8,256") == ([Question("2 ^ 8", 256)], [])
 
@@ -137,6 +142,7 @@ def test_another_operator_needs_only_its_answer(read):
             ["line 2 is only worked out, as the answer 'three' is not"],
         ),
         ("What is ten squared?\n1,+,2", ["line 1 is skipped as a title: 'What is ten squared?'"]),
+        (as_csv((ASKED, 5), ("Total", 5)), ["line 3 is skipped as a row of totals"]),
         ("1,+,2,checked", ["ignores column 4"]),
         ("problem,answer\n# 1 + 1,2\n2 + 2,4", ["line 2 is skipped as a comment"]),
         ("1 + 1\n1+1", ["line 2 repeats line 1"]),
