@@ -43,9 +43,9 @@ def _heatmap(trials: list[Trial], edges: range, axes: Axes) -> None:
 
     shares = [[math.nan] * (len(edges) - 1) for _ in edges[1:]]
     for (column, row), members in summary.grouped(trials, cell).items():
-        right, total = summary.score(members)
-        share = shares[row][column] = right / total
-        text = f"{right}/{total}" if total < THIN else f"{share:.0%}"
+        score = summary.score(members)
+        share = shares[row][column] = score.accuracy.value
+        text = f"{score.right}/{score.total}" if score.total < THIN else f"{share:.0%}"
         ink = "white" if share < 0.55 else "black"
         axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=ink, size=8)
     mesh = axes.pcolormesh(shares, cmap="cividis", vmin=0, vmax=1, edgecolors="white", linewidth=1)
