@@ -102,7 +102,7 @@ def _clauses(horizons: list[Horizon]) -> list[str]:
         return _listed([NOUNS[each.operator] + _doubt(each) for each in horizons if which(each)])
 
     sized = [(each, int(each.digits)) for each in horizons if each.digits is not None]
-    held = []
+    held: list[str] = []
     for each, size in sized:
         reach = f"to {size}" if held else f"hold to {count(size, 'digit')}"
         held.append(f"{NOUNS[each.operator]} {reach}{_doubt(each)}")
