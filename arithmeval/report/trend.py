@@ -92,8 +92,8 @@ def _what_differs(setup: Setup, others: list[Setup]) -> list[str]:
                 text = value.describe()
             else:
                 text = quoted(value) if isinstance(value, str) else json.dumps(value)
-            told.append(f"{name.replace('_', ' ')} {text}")
-    return [f"It is kept apart by its {'; '.join(told)}."] if told else []
+            told.append(f"{name.replace('_', ' ')} {text if value else 'none'}")
+    return [f"What sets it apart: {'; '.join(told)}."] if told else []
 
 
 def _end(fall: "Fall", names: list[str]) -> str:

@@ -212,7 +212,7 @@ def test_the_trend_tells_of_bad_nights_in_the_middle():
     assert "tool arm, divide: -66.7 points" in text
     assert "began on 2027-01-06. It lasted until 2027-01-14, and was over on 2027-01-15." in text
     assert "16 nights from 2027-01-01 to 2027-01-16: 1 incomplete, 6 passed, 9 failed." in text
-    assert 'kept apart by its system "Be brief."' in text
+    assert 'What sets it apart: system "Be brief."' in text
     assert rows["2027-01-01"] == "incomplete 20 100.0% The server is down."
     assert rows["2027-01-06"].startswith("failed 48 100.0% 83.3% New model version: v2.")
     assert rows["2027-01-16"].endswith("Promoted baseline.")
