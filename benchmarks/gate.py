@@ -127,9 +127,9 @@ def _with_error(shares: tuple[float, ...]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--nights", type=int, default=2000, help="0 skips one night's table")
+    parser.add_argument("--nights", type=int, default=1000, help="0 skips one night's table")
     parser.add_argument("--cases", type=int, nargs="+", default=[12, 25, 50])
-    parser.add_argument("--histories", type=int, default=500, help="0 skips the history's table")
+    parser.add_argument("--histories", type=int, default=300, help="0 skips the history's table")
     arguments = parser.parse_args()
     if arguments.nights:
         print(as_markdown([one_night(arguments.cases, arguments.nights)]))
