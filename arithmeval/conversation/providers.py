@@ -61,7 +61,7 @@ _NO_PATH = Fatal(
 )
 _NO_SYSTEM = Fatal(
     "The server refuses a system message. Pass --arith-instruction='' and no --arith-system, "
-    "and put the instruction in --arith-question."
+    "put the instruction in --arith-question, and leave out any arm that has its own."
 )
 _SIGNED = Fatal(
     "The server ties the model's reasoning to the system prompt, which changes after a call. "
