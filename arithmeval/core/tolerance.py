@@ -97,8 +97,7 @@ class Tolerance:
         if _is_rounded(value):
             return _half_unit(_last_place(centre)), None
         place = min(0, _last_place(EXACT.normalize(centre)))
-        whole = place == 0 and getattr(value, "exact", True)
-        if _divides(value, operator) and not (whole and self.every_digit):
+        if _divides(value, operator) and not (place == 0 and self.every_digit):
             return _share(centre, DIVISION)
         share = _share(centre, EXACT_OPERATORS)
         if self.every_digit and _half_unit(place) < share[0]:

@@ -4,17 +4,13 @@ import json
 from decimal import Decimal
 from fractions import Fraction
 from itertools import permutations
-from typing import TYPE_CHECKING
 
 from arithmeval.core.tolerance import DIVISION, Tolerance
 from arithmeval.core.tool import Call
 from arithmeval.core.trial import Conversation, Trial
 from arithmeval.grading.tokens import numbers_in
 from arithmeval.tools.calculate import CALCULATE, asked_by
-from generators import AnyProblem, Problem
-
-if TYPE_CHECKING:
-    from generators import Expression
+from generators import AnyProblem, Expression, Problem
 
 _DEFAULT = Tolerance()
 # A part of a chain of + and -, or of * and /, and whether it is taken away or divided by.
@@ -74,7 +70,8 @@ def rounded_by_server(trial: Trial) -> bool:
     }
     if not passed:
         return False
-    asked = {number.copy_abs() for number in numbers_in(str(trial.problem))}
+    operands = trial.problem.operands or numbers_in(str(trial.problem))
+    asked = {number.copy_abs() for number in operands}
     # A server prints the float either in its shortest form or in full.
     rounded = {Decimal(write(float(each))) for each in asked - passed for write in (repr, float)}
     return not rounded.isdisjoint(passed - asked)
@@ -86,7 +83,7 @@ def first_wrong_call(problem: AnyProblem, conversation: Conversation) -> Call | 
     A call is sound if it gives a step's value or regroups a sum or a product, and is excused
     if a later sound call uses its output or tries the same operands again.
     """
-    if not hasattr(problem, "steps") or called_rightly(problem, conversation):
+    if not isinstance(problem, Expression) or called_rightly(problem, conversation):
         return None
     made = [(call, asked) for call in conversation.calls if (asked := calculated(call))]
     values = [step.value for step in problem.steps]
@@ -109,7 +106,7 @@ def first_wrong_call(problem: AnyProblem, conversation: Conversation) -> Call | 
     return wrong
 
 
-def _chains(problem: "Expression") -> dict[bool, list[list[_Part]]]:
+def _chains(problem: Expression) -> dict[bool, list[list[_Part]]]:
     """The parts of each sum (under True) and of each product, however they are bracketed."""
     chains: dict[bool, dict[Fraction, list[_Part]]] = {True: {}, False: {}}
     for step in problem.steps:

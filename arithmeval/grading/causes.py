@@ -8,7 +8,6 @@ from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.trial import Conversation
 from arithmeval.grading import markup
 from arithmeval.grading.calls import calculated, called_rightly, first_wrong_call, rounded_by_server
-from arithmeval.grading.tokens import numbers_in
 from generators import AnyProblem
 from generators.problem import Problem, significant_digits
 
@@ -47,9 +46,7 @@ def _is_an_operand(problem: AnyProblem, answer: Decimal) -> bool:
     if isinstance(problem, Problem):
         subtracted = problem.operator == "-" and answer.copy_negate() == problem.second
         return subtracted or answer in (problem.first, problem.second)
-    # The numbers in a question's words need not be operands of anything.
-    operands = numbers_in(str(problem)) if problem.terms else []
-    return answer.copy_abs() in map(Decimal.copy_abs, operands)
+    return answer.copy_abs() in map(Decimal.copy_abs, problem.operands)
 
 
 def why_wrong_with_tool(

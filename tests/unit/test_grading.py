@@ -6,9 +6,9 @@ from arithmeval.core.arm import ArmSpec
 from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.tool import Call
 from arithmeval.core.trial import Conversation, Trial, TrialKey
-from arithmeval.grading.causes import rounded_by_server
+from arithmeval.grading.causes import first_wrong_call, rounded_by_server
 from arithmeval.grading.grade import grade, regrade
-from generators import Problem
+from generators import Problem, Question
 from tests.support.server import call
 from tests.support.trials import calculate, results, trial
 
@@ -148,3 +148,49 @@ def test_regrading_keeps_errors_and_changes_outcomes():
     again = regrade(results([trial("2 / 3", "0.667"), trial("2 * 3", "7"), error]), loose)
     assert [each.outcome for each in again.trials] == ["correct", "wrong", "error"]
     assert again.tolerance == loose
+
+
+@pytest.mark.parametrize(
+    ("problem", "text", "cause"),
+    [
+        ("2 + 3 * 4", "-14", "sign"),
+        ("2 + 3 * 4", "4", "dropped_operand"),
+        ("2 + 3 * 4", "20", "digits"),
+        (Question("3 crates of 17 jars?", 51), "17", "digits"),
+        (Question("3 crates of 17 jars?", 51), "510 jars", "magnitude"),
+        (Question("What percent is 1 of 4?", 25), "25%", None),
+        (Question("What share is 1 of 4?", "0.25"), "25%", None),
+        ("100 / 4", "25%", "magnitude"),
+    ],
+)
+def test_causes_for_expressions_and_questions(problem, text, cause):
+    assert trial(problem, text).cause == cause
+
+
+def test_calculate_on_a_question_in_words():
+    asked = Question("3 crates of 17 jars?", 51)
+    assert trial(asked, "20", call(3, "+", 17)).cause == "wrong_result"
+    assert trial(asked, "20", call(3, "*", 17)).cause == "result_ignored"
+
+
+@pytest.mark.parametrize(
+    ("problem", "calls", "blamed"),
+    [
+        ("2 + 3 * 4", ["2 + 3", "5 * 4"], 0),
+        ("2 + 3 * 4", ["3 * 4", "2 - 12"], 1),
+        ("2 + 3 * 4", ["3 * 4"], None),
+        ("2 + 3 * 4", ["3 + 4", "3 * 4", "2 * 12"], 2),
+        ("(5 - 8) * 7", ["8 - 5", "3 * 7"], 0),
+        ("50 - 7 - 9 + 1", ["7 + 9", "50 - 16", "34 - 1"], 2),
+        ("60 / 4 * 7", ["60 * 7", "420 * 4"], 1),
+        ("1200 * (1 + 0.05) - 30", ["1200 * 0.05", "1200 + 60", "1260 + 30"], 2),
+        ("2 / 3 * 5 + 1", ["2 / 3", "0.6666667 * 5", "3.3333335 - 1"], 2),
+        ("2 / 3 * 5 + 1", ["2 / 3", "0.67 * 5", "3.35 + 1"], 1),
+    ],
+)
+def test_the_first_wrong_call_in_an_expression(problem, calls, blamed):
+    missed = trial(problem, "777", *(call(*each.split()) for each in calls))
+    made = missed.conversation.calls
+    assert missed.cause == "wrong_step"
+    wrong = first_wrong_call(missed.problem, missed.conversation)
+    assert wrong is (None if blamed is None else made[blamed])

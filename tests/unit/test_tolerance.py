@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arithmeval.core.tolerance import Tolerance
-from generators import Problem
+from generators import Expression, Problem, Question
 
 FORMAT_1 = Tolerance(every_digit=False)
 WHOLE = st.integers(1, 10**50 - 1)
@@ -66,3 +66,30 @@ def test_an_absolute_margin_only_widens_the_default():
 )
 def test_a_problems_margin_in_words(tolerance, problem, text):
     assert tolerance.describe_for(result(problem)) == text
+
+
+@pytest.mark.parametrize(
+    ("stated", "answer", "passes"),
+    [
+        ("2.9015", "2.901458", True),
+        ("2.9015", "2.90145", True),
+        ("2.9015", "2.90155", False),
+        ("-2.9015", "-2.90155", False),
+        ("0.12", "0.125", True),
+        ("12.50", "12.504", True),
+        ("12.50", "12.51", False),
+        ("18", "18.4", False),
+        ("18.0", "18.04", False),
+    ],
+)
+def test_a_users_answer_accepts_what_rounds_to_it(stated, answer, passes):
+    assert (Decimal(answer) == Tolerance().around(Question("?", stated).result)) == passes
+
+
+def test_a_division_anywhere_makes_a_quotient():
+    inner = Expression("2 / 3 + 1")
+    assert Decimal("1.666667") == Tolerance().around(inner.result, inner.operator)
+
+
+def test_a_vast_quotient_is_not_taken_for_a_whole_number():
+    assert Decimal("3.333333e39") == Tolerance().around(result("1e40 / 3"))
