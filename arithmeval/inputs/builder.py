@@ -96,9 +96,8 @@ class _Builder:
             raise ValueError(
                 f"its answer is {answers[0]}, but {place} asks the same and has {answers[1]}"
             )
-        if earlier is not problem:
-            tagged = ", under its first tag" * (earlier.tag != problem.tag)
-            self.warnings["repeat"].append(f"{row.place} repeats {place}, and counts once{tagged}")
+        if earlier.tag != problem.tag:
+            self.warnings["repeat"].append(f"{row.place} repeats {place}, so its tag is not used")
 
     def _sum(
         self, row: Row, arithmetic: Arithmetic, origin: dict[str, Any]

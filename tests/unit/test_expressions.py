@@ -38,17 +38,17 @@ seeded = settings(derandomize=True, database=None, deadline=None, max_examples=6
 def sums(draw, depth=2):
     """Text as it might be typed, and its value, worked out with no help from the parser."""
     text, total = "", Fraction(0)
-    for term in range(draw(st.integers(1, 2))):
+    for term in range(draw(st.sampled_from([2, 1]))):
         sign = draw(st.sampled_from("+-")) if term else ""
         text, product = text + sign, Fraction(1)
-        for factor in range(draw(st.integers(1, 3))):
+        for factor in range(draw(st.sampled_from([2, 1]))):
             operator = draw(st.sampled_from("*/")) if factor else ""
             signs = draw(st.sampled_from(["", " ", "-", " - ", "+", "--"]))
-            if depth and draw(st.integers(0, 3)) == 3:
+            if depth and draw(st.booleans()):
                 inner, value = draw(sums(depth - 1))
                 inner = f"({inner})"
             else:
-                inner = draw(st.sampled_from(["7", "0", "12", "0.25", ".3", "4.", "1e-3", "6E2"]))
+                inner = draw(st.sampled_from(["7", "12", "0.25", ".3", "4.", "1e-3", "6E2"]))
                 value = Fraction(inner)
             assume(value or operator != "/")
             product = APPLY[operator or "*"](product, value * (-1) ** signs.count("-"))

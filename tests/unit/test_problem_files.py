@@ -99,5 +99,6 @@ def test_every_bad_line_is_counted(read, line):
         read(line * 2000)
 
 
-def test_an_accent_far_into_a_file_decides_its_encoding(read):
-    assert read(("# padding\n" * 25_000 + "2 × 3").encode("cp1252")) == ["2 * 3"]
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_far_into_a_file_decides_its_encoding(read, encoding):
+    assert read((f"#{' padding' * 100}\n" * 300 + "2 × 3").encode(encoding)) == ["2 * 3"]

@@ -145,7 +145,7 @@ def test_another_operator_needs_only_its_answer(read):
         (as_csv((ASKED, 5), ("Total", 5)), ["line 3 is skipped as a row of totals"]),
         ("1,+,2,checked", ["ignores column 4"]),
         ("problem,answer\n# 1 + 1,2\n2 + 2,4", ["line 2 is skipped as a comment"]),
-        ("1 + 1\n1+1", ["line 2 repeats line 1"]),
+        ("problem,tag\n1 + 1,a\n1+1,a\n1+1,b", ["line 4 repeats line 2, so its tag is not"]),
         ("12 + 30,42", ["add the header question,answer"]),
         (as_jsonl((ASKED, 0.1 + 0.2)), ["which is read as a float's 0.3."]),
         (as_jsonl(("Caf\ufffd?", 1)), ["line 1 has a character that was lost"]),
