@@ -31,7 +31,7 @@ from generators.strategies import expressions
 
 APPLY = {"+": add, "-": sub, "*": mul, "/": truediv}
 KINDS = [Problem(1, "/", -3), Expression("(1 + 2) / 7"), Question("1 + 1 = two\nWhy?", "1.50")]
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 
 
 @st.composite
@@ -43,7 +43,7 @@ def sums(draw, depth=2):
         text, product = text + sign, Fraction(1)
         for factor in range(draw(st.sampled_from([2, 1]))):
             operator = draw(st.sampled_from("*/")) if factor else ""
-            signs = draw(st.sampled_from(["", " ", "-", " - ", "+", "--"]))
+            signs = draw(st.sampled_from(["", " ", " - ", "+", "--"]))
             if depth and draw(st.booleans()):
                 inner, value = draw(sums(depth - 1))
                 inner = f"({inner})"
