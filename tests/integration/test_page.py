@@ -2,54 +2,187 @@
 
 import os
 import shutil
+from dataclasses import replace
+from decimal import Decimal
 
 import pytest
+from matplotlib.image import imread
 from playwright.sync_api import expect, sync_playwright
 
+from arithmeval.core.results import Verdict
+from arithmeval.core.trial import Trial, TrialKey
 from arithmeval.report.output import write_report
-from tests.support.trials import results, trial, trials
+from generators import Problem, Question
+from tests.support.trials import results, trial
 
-HOSTILE = '</script><img src="http://127.0.0.1:9/x" onerror="console.error(1)"><!-- $& 9'
+HOSTILE = '</script><img src="http://127.0.0.1:9/x" onerror="console.error(1)"><!-- $x^$ {{ 9 }}'
+LONG = "1234567890" * 5
+PHONE, LAPTOP = 375, 1280
+NUMBERS_ON_SEVERAL_LINES = """() => {
+  const broken = [], range = document.createRange();
+  const walker = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
+  for (let node; (node = walker.nextNode()); ) {
+    for (const found of node.data.matchAll(/-?\\d[\\d.]*(e-\\d+)?/g)) {
+      range.setStart(node, found.index);
+      range.setEnd(node, found.index + found[0].length);
+      const lines = new Set([...range.getClientRects()].map((box) => box.top));
+      if (lines.size > 1) broken.push(found[0]);
+    }
+  }
+  return broken;
+}"""
+
+
+def failed_night():
+    """Of 72 trials, 34 quotients are lost and one product is gained."""
+    quotients = [Problem(7 * n, "/", 7, tag="refunds") for n in range(100, 134)]
+    sums = [Problem(n, "+", 1) for n in range(33)]
+    steady = [
+        *(trial(each, f"{each.result}") for each in sums),
+        trial(Problem(LONG, "*", LONG), LONG),
+        trial(Question("How many eggs are left? " * 60, Decimal(3), tag=HOSTILE), "Who knows."),
+        trial("40 + 2", f"{HOSTILE}\x1b[2J\u202e"),
+        Trial.errored(TrialKey("plain", Problem(5, "-", 9)), "HTTP 500"),
+    ]
+    before = [trial(each, f"Surely {each.result}") for each in quotients]
+    now = [trial(each, "Let me see.\nIt is 12.5") for each in quotients]
+    verdict = Verdict(
+        status=1,
+        reasons=("The gate failed.",),
+        baseline=(*steady, *before, trial("6 * 7", "Maybe 41")),
+    )
+    found = results([*steady, *now, trial("6 * 7", "42")], model=f"hidden-name {HOSTILE}")
+    return replace(found, verdict=verdict)
 
 
 @pytest.fixture(scope="module")
-def page(tmp_path_factory):
-    browser_path = shutil.which("chromium") or shutil.which("google-chrome")
-    if not browser_path and not os.environ.get("ARITHMEVAL_REQUIRE_BROWSER"):
+def browser():
+    path = shutil.which("chromium") or shutil.which("google-chrome")
+    if not path and not os.environ.get("ARITHMEVAL_REQUIRE_BROWSER"):
         pytest.skip("Chromium is not installed")
-    path = tmp_path_factory.mktemp("page") / "report.html"
-    found = trials(lambda problem, _: problem.operator != "*", cases=5)
-    write_report(path, [results([*found, trial("40 + 2", HOSTILE)], model=HOSTILE)])
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=browser_path).new_page()
-        page.set_viewport_size({"width": 375, "height": 700})
-        trouble, requests = [], []
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(path.as_uri())
-        yield page
-        assert trouble == []
-        assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
+        yield playwright.chromium.launch(executable_path=path).new_context()
 
 
-def test_the_page(page):
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
-    assert page.evaluate("[...document.images].every(image => image.naturalWidth && image.alt)")
-    expect(page.get_by_role("status")).to_have_text("81 of 81 trials match; 50 shown.")
+@pytest.fixture(scope="module")
+def report(browser, tmp_path_factory):
+    path = tmp_path_factory.mktemp("page") / "report.html"
+    write_report(path, [failed_night()])
+    path.with_name("elsewhere.html").write_text("<p>Another page")
+    return path
+
+
+@pytest.fixture
+def page(browser, report):
+    page = browser.new_page()
+    page.set_viewport_size({"width": LAPTOP, "height": 720})
+    trouble, requests = [], []
+    page.on("console", lambda message: trouble.append(message.text))
+    page.on("pageerror", lambda error: trouble.append(error))
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(report.as_uri())
+    yield page
+    page.close()
+    assert trouble == []
+    assert [url for url in requests if not url.startswith(("data:", report.parent.as_uri()))] == []
+
+
+def choose(page, **filters):
+    for name, value in filters.items():
+        page.select_option(f"select[name={name}]", value)
+
+
+def expect_matches(page, number):
+    expect(page.get_by_role("status")).to_contain_text(f"{number} of 72 trials match")
+    expect(page.locator("#rows .problem")).to_have_count(min(number, 50))
+
+
+def test_a_failed_night_opens_with_its_verdict_and_leads_to_every_lost_problem(page):
+    expect(page.locator("h2").first).to_have_text("Failed")
+    expect(
+        page.locator("#verdict").get_by_text("Drop in the plain arm, divide")
+    ).to_be_in_viewport()
+    page.get_by_role("link", name="Show the 34 lost").click()
+    expect_matches(page, 34)
+    expect(page.locator("#rows tr").first).to_be_in_viewport()
+    last = page.locator(".replies").nth(33).inner_text()
+    assert last.index("Baseline") < last.index("Surely 133") < last.index("Now")
+    assert "Let me see.\nIt is 12.5" in last
+
+    choose(page, change="gained")
+    expect_matches(page, 1)
+    expect(page.locator(".replies")).to_contain_text("Maybe 41")
+
+
+def test_the_filters_and_the_table_agree_after_back(page, report):
+    choose(page, outcome="wrong", operator="divide")
+    page.get_by_label("search").fill("13")
+    expect_matches(page, 5)
+    page.goto(report.with_name("elsewhere.html").as_uri())
+    page.go_back()
+    expect(page.locator("select[name=operator]")).to_have_value("divide")
+    expect(page.get_by_label("search")).to_have_value("13")
+    expect_matches(page, 5)
+
+    page.get_by_role("link", name="Method").click()
+    expect_matches(page, 5)
+    page.get_by_label("search").fill("")
+    expect_matches(page, 34)
+    page.go_back()
+    expect(page.get_by_label("search")).to_have_value("13")
+    expect_matches(page, 5)
+
+
+def test_filtering_searching_and_sorting(page):
+    expect_matches(page, 72)
     page.get_by_role("button", name="Show more").click()
-    expect(page.locator("#rows tr")).to_have_count(81)
+    expect(page.locator("#rows tr")).to_have_count(72)
+    choose(page, outcome="all misses")
+    expect_matches(page, 37)
+    choose(page, outcome="", tag=HOSTILE)
+    expect_matches(page, 1)
+    choose(page, tag="")
+    for words, number in ("Multiply", 2), ("hidden-name", 0), ("replied", 0), ("surely", 34):
+        page.get_by_label("search").fill(words)
+        expect_matches(page, number)
 
-    page.select_option("select[name=outcome]", "wrong")
-    page.select_option("select[name=arm]", "tool")
-    expect(page.locator("#rows tr")).to_have_count(10)
-    page.get_by_role("button", name="expected").click()
-    expected = list(map(float, page.locator("#rows td:nth-child(5)").all_inner_texts()))
-    assert expected == sorted(expected)
+    page.get_by_label("search").fill("add")
+    for _ in range(2):
+        page.get_by_role("button", name="expected").click()
+    assert page.locator("#rows .expected").all_inner_texts() == [
+        str(number) for number in (42, *range(33, 0, -1))
+    ]
 
-    for name in ("outcome", "arm"):
-        page.select_option(f"select[name={name}]", "")
-    page.get_by_label("search").fill('onerror="console.error(1)"><!-- $& 9"')
+
+def test_a_reply_stays_text(page):
+    page.get_by_label("search").fill("40 + 2")
     page.locator("#rows button").focus()
     page.keyboard.press("Enter")
-    expect(page.locator("#rows pre")).to_contain_text(HOSTILE)
+    expect(page.locator(".replies")).to_contain_text(rf"{HOSTILE}\x1b[2J\u202e")
+    expect(page.locator("h1")).to_contain_text(HOSTILE)
+    assert page.evaluate("[...document.images].every(image => image.naturalWidth && image.alt)")
+
+
+@pytest.mark.parametrize("width", [PHONE, LAPTOP])
+def test_outcome_and_cause_are_on_screen_and_no_number_is_broken(page, width):
+    page.set_viewport_size({"width": width, "height": 700})
+    choose(page, outcome="all misses")
+    for row in range(3):
+        page.locator("#rows .problem button").nth(row).click()
+    edges = page.locator("#rows :is(.outcome, .cause, .replies)").evaluate_all(
+        "cells => cells.map(cell => cell.getBoundingClientRect().right)"
+    )
+    assert len(edges) == 2 * 37 + 3
+    assert 0 < min(edges) <= max(edges) <= width
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.evaluate(NUMBERS_ON_SEVERAL_LINES) == []
+
+
+@pytest.mark.parametrize(("scheme", "paper"), [("light", 1), ("dark", 0)])
+def test_the_figures_follow_the_theme(page, tmp_path, scheme, paper):
+    page.emulate_media(color_scheme=scheme)
+    for part in "h1", "#findings img":
+        page.locator(part).screenshot(path=tmp_path / "shot.png")
+        lightness = imread(tmp_path / "shot.png")[..., :3].mean(axis=2)
+        assert lightness.mean() == pytest.approx(paper, abs=0.25)
+        assert lightness.max() - lightness.min() > 0.7

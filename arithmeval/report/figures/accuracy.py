@@ -28,7 +28,7 @@ def headline(results: Results) -> Panel:
     if len(operators) > 1:
         title, groups = "Accuracy by operator", operators
         if worded := len({trial.problem for trial in trials if not trial.problem.operator}):
-            title += f" ({count(worded, 'question')} in words only in “{summary.WHOLE}”)"
+            title += f" (“{summary.WHOLE}” adds {count(worded, 'question')})"
     elif len(tags) > 1:
         title, groups = "Accuracy by tag", tags
     return _sliced(title, groups, results, whole=True)

@@ -5,7 +5,7 @@ import math
 import textwrap
 import warnings
 from collections.abc import Callable, Collection, Iterable, Sequence
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 import matplotlib
@@ -18,12 +18,12 @@ from arithmeval.report.document import visible
 
 SUFFIXES = (".png", ".svg")
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Shapes repeat the meaning.
-_ARM_COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#222222")
+_ARM_COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#222222", "#E69F00", "#56B4E9")
 _ARM_MARKERS = ("s", "o", "^", "D", "v", "P", "X", "*")
 GREY = "#555555"
 # Narrow enough to read on a phone.
 WIDTH, HEIGHT = 4.6, 3.3
-_LEGEND_LETTERS = 60
+_LEGEND_LETTERS = 64
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.spines.top": False,
@@ -124,4 +124,6 @@ def legend_height(names: Collection[str]) -> float:
 
 
 def _legend_columns(names: Collection[str]) -> int:
-    return max(1, _LEGEND_LETTERS // (6 + max(map(len, names), default=0)))
+    """The most that fit, were the longest names each to fall in a column of its own."""
+    widths = accumulate(sorted((6 + len(name) for name in names), reverse=True))
+    return max(1, sum(width <= _LEGEND_LETTERS for width in widths))

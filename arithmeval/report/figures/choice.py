@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from string import ascii_uppercase
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
@@ -29,28 +30,39 @@ def panels(runs: dict[str, Results], entries: list[Entry]) -> list[Panel]:
         if len(points) < len(entries):
             title += f", known for {len(points)} of {len(entries)}"
         if points:
-            height = 3.2 + canvas.legend_height([*arms, *canvas.labels(runs, 40)])
+            height = 3.2 + canvas.legend_height([*arms, *_keys(list(runs))])
             found.append(Panel(title, partial(_draw, points, list(runs), arms, unit), height))
     return found
+
+
+def _letter(place: int) -> str:
+    """Not a number, which would pass for a rank."""
+    lap, letter = divmod(place, len(ascii_uppercase))
+    return ascii_uppercase[letter] * (lap + 1)
+
+
+def _keys(runs: Sequence[str]) -> list[str]:
+    return [f"{_letter(place)}: {name}" for place, name in enumerate(canvas.labels(runs, 40))]
 
 
 def _draw(
     points: list[Point], runs: Sequence[str], arms: Sequence[str], unit: str, axes: Axes
 ) -> None:
-    """A point has its arm's shape and its run's number, since a model's name would hide others."""
+    """A point has its arm's shape and its run's letter, since a model's name would hide others."""
     for price, entry in sorted(points, key=lambda point: arms.index(point[1].arm)):
         colour, marker = canvas.arm_style(arms.index(entry.arm))
         value, low, high = entry.accuracy
         axes.plot([price, price], [low, high], color=colour, linewidth=1)
         axes.plot(price, value, marker, color=colour, label=entry.arm)
-        number = str(runs.index(entry.run) + 1)
-        axes.annotate(number, (price, value), (5, 0), textcoords="offset points", va="center")
-    for number, name in enumerate(canvas.labels(runs, 40), 1):
-        axes.plot([], [], " ", label=f"{number}: {name}")
+        letter = _letter(runs.index(entry.run))
+        axes.annotate(letter, (price, value), (5, 0), textcoords="offset points", va="center")
+    for key in _keys(runs):
+        axes.plot([], [], " ", label=key)
     prices = [price for price, _ in points]
     if 0 < _WIDEST_EVEN_SCALE * min(prices) < max(prices):
         axes.set_xscale("log")
-        axes.xaxis.set_major_locator(LogLocator(numticks=6))
+        few_decades = max(prices) < 1000 * min(prices)
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if few_decades else (1,), numticks=6))
         axes.xaxis.set_minor_formatter(NullFormatter())
         axes.margins(x=0.08)
     else:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import PercentFormatter
 
 from arithmeval.core.results import Results
@@ -15,6 +16,8 @@ from generators import Problem
 
 THIN = 10
 _MOST_BINS = 7
+# One hue that no arm has, which still reads when a dark theme turns light and dark around.
+_SHADES = LinearSegmentedColormap.from_list("accuracy", ["#e6e1f4", "#3f1d8c"])
 
 
 def panels(results: Results) -> list[Panel]:
@@ -46,9 +49,9 @@ def _heatmap(trials: list[Trial], edges: range, axes: Axes) -> None:
         score = summary.score(members)
         share = shares[row][column] = score.accuracy.value
         text = f"{score.right}/{score.total}" if score.total < THIN else f"{share:.0%}"
-        ink = "white" if share < 0.55 else "black"
+        ink = "white" if share > 0.55 else "black"
         axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=ink, size=8)
-    mesh = axes.pcolormesh(shares, cmap="cividis", vmin=0, vmax=1, edgecolors="white", linewidth=1)
+    mesh = axes.pcolormesh(shares, cmap=_SHADES, vmin=0, vmax=1, edgecolors="white", linewidth=1)
     axes.figure.colorbar(mesh, ax=axes, format=PercentFormatter(1))
     ticks = range(len(edges)), [power_of_ten(edge) for edge in edges]
     axes.set_xticks(*ticks)

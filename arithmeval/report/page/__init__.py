@@ -15,6 +15,10 @@ from arithmeval.report.page.sections import sections, title
 from arithmeval.report.page.text import readable
 from arithmeval.report.page.trials import table
 
+# A browser would break 1e-9 and a date at a hyphen, and an interval at its space.
+_UNBREAKABLE = re.compile(r"(\d[eE]?-\d+(?:-\d)?|\[[-+<\d.]+, [-+>\d.]+\])")
+_SHARE = re.compile(r"([\d.]+%) (\[.*\]) (\d+/\d+)")
+
 
 def page(runs: series.Series, history: History | None = None) -> str:
     style, script = (
@@ -47,6 +51,7 @@ def _environment() -> Environment:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.tests["kind"] = lambda part, name: type(part).__name__ == name
-    environment.filters["around_exponents"] = re.compile(r"(\d[eE]-\d)").split
+    environment.filters["around_unbreakable"] = _UNBREAKABLE.split
+    environment.filters["as_share"] = _SHARE.fullmatch
     environment.filters["svg"] = lambda panel: b64encode(canvas.render([panel], "svg")).decode()
     return environment

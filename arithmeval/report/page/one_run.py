@@ -1,5 +1,7 @@
 """The sections that show one run's results."""
 
+import re
+
 from arithmeval.core.arm import ArmSpec
 from arithmeval.core.formatting import count
 from arithmeval.core.results import Results, Search
@@ -24,12 +26,13 @@ from arithmeval.stats import summary
 from arithmeval.stats.effects import effects
 from generators import Problem
 
+_LABELLED = re.compile(r"([^.:]+:) (.*)")
+
 
 def sections(run: Results) -> list[Section]:
-    card = scorecard.figures(run) if run.measured or run.horizons else []
     return [
         Section("findings", "Findings", _findings(run), "Findings"),
-        Section("scorecard", "Scorecard", card, "Scorecard"),
+        Section("scorecard", "Scorecard", _scorecard(run), "Scorecard"),
         Section("horizons", "Horizons", _horizons(run), "Horizons"),
         Section("accuracy", "Accuracy in detail", _accuracy(run), "In detail"),
         Section("misses", "Causes of misses", _misses(run), "Misses"),
@@ -41,13 +44,14 @@ def _findings(run: Results) -> list[Part]:
     gaps = scorecard.shortfalls(run, with_reason=True)
     sentences = findings(run)
     answers = max(1, len(effects(run)))
-    above: list[Part] = [Lead(*_first_sentence(each)) for each in sentences[:answers]]
-    below: list[Part] = [Bullets(sentences[answers:]), f"{scorecard.headline(run)}."]
+    told: list[Part] = [Lead(*_first_sentence(each)) for each in sentences[:answers]]
+    told.append(Bullets(sentences[answers:]))
+    caution: list[Part] = [Caution(gaps)] if gaps else []
     if not run.measured:
-        return [*[Caution(gaps)] * bool(gaps), *above, *below]
+        return [*caution, *told, f"{scorecard.headline(run)}."]
     ways = "; ".join(f"{arm.name} {_way(arm)}" for arm in run.arms)
     picture = Figure([accuracy.headline(run)], f"An arm is one way of asking: {ways}.")
-    return [*[Caution(gaps)] * bool(gaps), Beside(above, picture, below)]
+    return [*caution, Beside(told[:1], picture, told[1:])]
 
 
 def _first_sentence(text: str) -> tuple[str, str]:
@@ -61,6 +65,22 @@ def _way(arm: ArmSpec) -> str:
     if arm.tools:
         return f"offers {listed([str(tool['name']) for tool in arm.tools])}"
     return "has its own prompt" if arm.system or arm.instruction else "has no tool"
+
+
+def _scorecard(run: Results) -> list[Part]:
+    """Lines of the form "label: figures" line up in two columns."""
+    if not (run.measured or run.horizons):
+        return []
+    headline, *blocks = scorecard.figures(run)
+    parts: list[Part] = [headline]
+    for block in blocks:
+        if not (isinstance(block, str) and (labelled := _LABELLED.fullmatch(block))):
+            parts.append(block)
+        elif isinstance(last := parts[-1], Terms):
+            parts[-1] = Terms([*last.pairs, (labelled[1], labelled[2])])
+        else:
+            parts.append(Terms([(labelled[1], labelled[2])]))
+    return parts
 
 
 def _horizons(run: Results) -> list[Part]:
@@ -84,17 +104,16 @@ def _accuracy(run: Results) -> list[Part]:
         "The same replies, graded more and more strictly. The grey lines do no arithmetic. "
         "A quotient that does not terminate is rarely exact."
     )
-    parts: list[Part] = [
+    left_out = (
+        "Accuracy by magnitude, and the guess of the larger operand, need two operands. "
+        f"They leave out {others:,} of {count(len(problems), 'problem')}."
+    )
+    return [
         Figure(accuracy.by_slice(run)),
+        left_out if others else "",
         Figure(magnitudes.panels(run), by_magnitude),
         Figure([tolerances.panel(run)], by_tolerance),
     ]
-    if others:
-        parts.append(
-            "Accuracy by magnitude, and the guess of the larger operand, need two operands. "
-            f"They leave out {others:,} of the {count(len(problems), 'problem')}."
-        )
-    return parts
 
 
 def _misses(run: Results) -> list[Part]:

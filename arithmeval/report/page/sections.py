@@ -43,7 +43,7 @@ def sections(runs: series.Series, history: History | None) -> list[Section]:
         if len(runs) == 1 or (run.verdict and not run.verdict.passed):
             leading += verdicts
         else:
-            told[1:1] = verdicts
+            told[1:1] = [each for each in verdicts if each.parts]
         results += told
         methods += how
     found = [
@@ -75,8 +75,11 @@ def _verdict(run: Results, verdict: Verdict, runs: series.Series) -> Section:
         parts += [block for block in blocks if not isinstance(block, Grid)]
         parts += _shortcuts(run, runs)
         parts += [Folded("Every slice", [block]) for block in blocks if isinstance(block, Grid)]
+    parts += verdict.remarks
+    if verdict.passed and not parts and len(runs) == 1:
+        parts.append("The run was measured, and met any floor or gate that was in force.")
     tone = "passed" if verdict.passed else "failed"
-    return Section("verdict", differences.verdict_title(run), [*parts, *verdict.remarks], tone=tone)
+    return Section("verdict", differences.verdict_title(run), parts, tone=tone)
 
 
 def _shortcuts(run: Results, runs: series.Series) -> list[Part]:
@@ -95,7 +98,7 @@ def _side_by_side(runs: dict[str, Results]) -> list[Part]:
         return []
     entries = leaderboard.entries(runs)
     panels = choice.panels(runs, entries)
-    caption = "Higher and further left is better. The number beside a point is its model."
+    caption = "Higher and further left is better. The letter beside a point is its model."
     if not panels:
         caption = "These runs have no cost or time to set their accuracy against."
     panels += [accuracy.by_run(runs, entries)] if entries else []

@@ -1,0 +1,134 @@
+"""What the page and its figures hold, for every kind of run."""
+
+from dataclasses import replace
+from decimal import Decimal
+from unittest.mock import patch
+from xml.etree import ElementTree
+
+from arithmeval.core.results import Search, Verdict
+from arithmeval.core.trial import Trial, TrialKey
+from arithmeval.report import leaderboard, series
+from arithmeval.report.figures import accuracy, canvas, choice, magnitudes
+from arithmeval.report.page import page
+from arithmeval.report.page.sections import sections
+from arithmeval.report.page.trials import table
+from arithmeval.stats.horizon import horizon_of
+from generators import Expression, Problem, Question
+from generators.whole import draw_whole
+from tests.support import nights
+from tests.support.trials import results, spec, trial, trials
+
+SIX_ARMS = "zebra", "plain", "tool", "steps", "expression", "finbot"
+FAILED = Verdict(status=1, reasons=("Too low.",))
+
+
+def html(*runs, history=None):
+    """A page whose figures are not drawn, which is most of its time."""
+    with patch.object(canvas, "render", return_value=b""):
+        return page(series.arrange(list(runs)), history)
+
+
+def anchors(*runs, history=None):
+    return [section.anchor for section in sections(series.arrange(list(runs)), history)]
+
+
+def words(panel):
+    drawn = ElementTree.fromstring(canvas.render([panel], "svg"))
+    return [each.text for each in drawn.findall(".//{*}text")]
+
+
+def run(model="scripted", **more):
+    return results(trials(lambda _, arm: arm == "tool", cases=1, **more), model, price=(1, 2))
+
+
+def test_one_run_leads_with_its_verdict_and_ends_with_the_operands():
+    assert anchors(replace(run(), verdict=FAILED)) == [
+        *("verdict", "findings", "scorecard", "accuracy", "misses"),
+        *("trials", "operands", "method"),
+    ]
+
+
+def test_several_runs_open_with_the_leaderboard_unless_one_failed():
+    passed = replace(run("a"), verdict=Verdict(remarks=("Regraded.",)))
+    assert anchors(passed, run("b"))[:3] == ["leaderboard", "findings-1", "verdict-1"]
+    found = anchors(passed, replace(run("b"), verdict=FAILED))
+    assert found[:2] == ["verdict-2", "leaderboard"]
+    assert len(set(found)) == len(found)
+
+
+def test_a_history_needs_no_run():
+    history = nights.month(nights.answers(), nights.answers())
+    assert anchors(history=history) == ["trend"]
+    text = html(history=history)
+    assert 'alt="scripted, by night"' in text
+    assert "<script" not in text
+
+
+def test_only_searches():
+    miss = (trial("1 + 1", "Well,\nit is 3"),)
+    search = Search(name="t.py::test_point_moved[plain]", arm="plain", asked=1, smallest=miss)
+    found = replace(results([]), searches=[search])
+    assert anchors(found) == ["findings", "searches", "method"]
+    assert "Well,\nit is 3" in html(found)
+    assert "point_moved looks for" in html(found)
+
+
+def test_only_horizons():
+    problems = {size: draw_whole("*", size, seed=0, index=size) for size in range(1, 30)}
+    asked = [trial(p, f"{p.result:f}" if size < 7 else "1") for size, p in problems.items()]
+    found = replace(results([]), arms=(spec("plain"),), horizons=[horizon_of("plain", "*", asked)])
+    assert anchors(found) == ["findings", "scorecard", "horizons", "method"]
+    assert 'alt="plain, products: 6.' in html(found)
+    assert "products hold to 6 digits" in html(found)
+
+
+def test_only_errors():
+    found = results([Trial.errored(TrialKey("plain", Problem(1, "+", 1)), "HTTP 500")])
+    assert anchors(found) == ["findings", "trials", "method"]
+    assert "1 error, left out of every figure" in html(found)
+    assert "no cost or time" not in html(found, replace(found, about=run("b").about))
+
+
+def test_figures_that_need_two_operands_say_what_they_leave_out():
+    others = [trial(Question("How many?", Decimal(2)), "2"), trial(Expression("1 + 2 * 3"), "7")]
+    assert magnitudes.panels(results(others)) == []
+    assert "They leave out 2 of 2 problems." in html(results(others))
+    mixed = results([*others, trial("1 + 1", "3")])
+    assert "They leave out 2 of 3 problems." in html(mixed)
+    assert [each for each in words(*magnitudes.panels(mixed)) if "/" in each] == ["0/1"]
+
+
+def test_six_arms_keep_their_order_and_differ_in_colour_and_shape():
+    assert tuple(words(accuracy.headline(run(arms=SIX_ARMS)))[-6:]) == SIX_ARMS
+    colours, markers = zip(*map(canvas.arm_style, range(6)), strict=True)
+    assert len(set(colours)) == len(set(markers)) == 6
+
+
+def test_tags_stay_text_in_a_figure_and_those_left_out_are_counted():
+    tags = ["$x^$ <b>\x1b", *(f"tag {number}" for number in range(19))]
+    found = results([trial(Question(f"{tag}?", Decimal(1), tag=tag), "1") for tag in tags])
+    drawn = words(accuracy.headline(found))
+    assert r"$x^$ <b>\x1b" in drawn
+    assert "Accuracy by tag: the 12 largest of 20" in drawn
+
+
+def test_cost_and_time_are_drawn_where_they_are_known():
+    runs = {"_a": run(seconds=2.0, input_tokens=9, output_tokens=1), "b": run(seconds=0.0)}
+    cost, time = choice.panels(runs, leaderboard.entries(runs))
+    assert cost.title == "Accuracy against cost, known for 1 of 4"
+    drawn = words(time)
+    assert (drawn.count("A"), drawn.count("B"), drawn[-2:]) == (2, 2, ["A: _a", "B: b"])
+
+
+def test_samples_are_told_apart_and_a_problem_is_lost_once():
+    def asked(*replies):
+        return [trial("1 + 1", reply, sample=sample) for sample, reply in enumerate(replies)]
+
+    def changes(before, now):
+        found = replace(results(asked(*now)), verdict=Verdict(baseline=tuple(asked(*before))))
+        data = table({"scripted": [found]})
+        rows = [dict(zip(data["columns"], cells, strict=True)) for cells, _, _ in data["rows"]]
+        return [(row["sample"], row.get("change")) for row in rows]
+
+    assert changes("222", "233") == [("0", ""), ("1", "lost"), ("2", "")]
+    assert changes("32", "23") == [("0", None), ("1", None)]
