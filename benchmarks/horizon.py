@@ -37,6 +37,7 @@ WITHOUT_A_HORIZON: dict[str, Model] = {
     "right 65% of the time": lambda size: 0.65,
     "right 50% of the time": lambda size: 0.5,
     "right 25% of the time": lambda size: 0.25,
+    "right 10% of the time": lambda size: 0.1,
     "never right": lambda size: 0,
     "better at large sizes": lambda size: 1 / (1 + (10 / size) ** 3),
     "right at odd sizes only": lambda size: size % 2,

@@ -65,7 +65,7 @@ SHAPES = [
 ]
 # The priors of the rivals are odds against all the curves together.
 RIVALS = [
-    *(Rival((rate / 20,) * len(SIZES), 0.02) for rate in range(2, 19)),
+    *(Rival((rate / 20,) * len(SIZES), 0.02) for rate in range(4, 19)),
     *(
         Rival(tuple(before if size < rise else after for size in SIZES), 0.002)
         for rise in (2, 3, 5, 8, 13, 21, 34)

@@ -44,26 +44,28 @@ def choose(counts: Tally, count: int) -> list[int]:
     # One row for each way in which the sizes chosen so far may be answered.
     branches = weights[np.newaxis]
     asked = np.array([sum(counts.get(size, ())) for size in SIZES])
+    # One digit has as few as six problems. Then a call for it is answered at two, which piles up.
+    usable = np.array([not 4 <= asked[0] <= asked[1] / 2] + [True] * (len(SIZES) - 1))
     chosen = []
     for _ in range(min(count, _PLANNED_TOGETHER)):
         reached = branches.sum(axis=1, keepdims=True)
         expected = np.einsum("ba,sa->bs", branches, table) / reached
-        information = (reached * _entropy(expected)).sum(axis=0) - noise
+        information = ((reached * _entropy(expected)).sum(axis=0) - noise) * usable
         # Rounded, so that machines agree. A tie goes to the larger size, which proves more.
         best = len(SIZES) - 1 - int(information.round(9)[::-1].argmax())
         chance = (table[best] * weights).sum()
         if int(asked.sum()) in _SURVEY or max(chance, 1 - chance) > _FOREGONE:
-            best = _least_asked(asked)
+            best = _least_asked(asked, usable)
         chosen.append(SIZES[best])
         asked[best] += 1
         branches = np.concatenate([branches * table[best], branches * (1 - table[best])])
     return [chosen[turn % len(chosen)] for turn in range(count)]
 
 
-def _least_asked(asked: NDArray[np.int_]) -> int:
+def _least_asked(asked: NDArray[np.int_], usable: NDArray[np.bool_]) -> int:
     logs = np.log(SIZES)
     crowding = (np.exp(-abs(logs[:, np.newaxis] - logs) / _NEAR) * asked).sum(axis=1)
-    return int(crowding.round(9).argmin())
+    return int(np.where(usable, crowding.round(9), np.inf).argmin())
 
 
 @cache

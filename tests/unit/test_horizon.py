@@ -143,3 +143,8 @@ def test_an_estimate_imports_no_numpy():
         "assert 'numpy' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True, cwd=ROOT)
+
+
+def test_a_ladder_stops_asking_for_one_digit_when_those_problems_have_run_out():
+    observed = [(1, True), (1, False)] * 3 + [(2, False)] * 20 + [(6, False), (50, False)]
+    assert 1 not in next_sizes(observed, 4)
