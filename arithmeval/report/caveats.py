@@ -83,6 +83,11 @@ def _server_faults(results: Results) -> list[str]:
             "the server has no parser for this model's calls.",
             "No tool ran, so that score measures the server, and no effect is given for it.",
         ]
+    if unused := [arm for arm in tool_use.uncalled_arms(results) if arm not in unparsed]:
+        told.append(
+            f"The tool was never called in {named_arms(unused)}. "
+            "A server may drop tools that a template lacks."
+        )
     missed = (trial for trial in results.trials if trial.conversation.steps and not trial.correct)
     if rounded := sum(map(rounded_by_server, missed)):
         told.append(

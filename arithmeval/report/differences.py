@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from arithmeval.core.formatting import count, p_value, percent
 from arithmeval.core.results import Results
-from arithmeval.report import caveats, leaderboard, scorecard, series, setups, story
+from arithmeval.report import caveats, horizons, leaderboard, scorecard, series, setups, story
 from arithmeval.report.cells import change, clipped, listed, named_arms
 from arithmeval.report.document import Block, Grid, Verbatim, quoted, visible
 from arithmeval.report.trend import trend
@@ -50,6 +50,7 @@ def compare_runs(runs: list[Results], *, alpha: float) -> list[Block]:
     if empty := [name for name, run in named.items() if not (run.measured or run.horizons)]:
         raise ValueError(f"There is nothing to compare: no trial is measured in {listed(empty)}.")
     blocks = [*leaderboard.table(named), *leaderboard.differences(named)]
+    blocks += horizons.side_by_side(named)
     if len(runs) == 2:
         blocks += _pair(*alike, alpha=alpha)
     elif history := series.history_of(series.arrange(runs)):

@@ -3,7 +3,7 @@
 from arithmeval.core.formatting import count, numeral, p_value, percent
 from arithmeval.core.results import Results
 from arithmeval.core.trial import Trial
-from arithmeval.report import story
+from arithmeval.report import horizons, story
 from arithmeval.report.cells import change, clipped, listed
 from arithmeval.stats import summary, tool_use
 from arithmeval.stats.effects import Effect, effects
@@ -27,7 +27,7 @@ def findings(results: Results) -> list[str]:
         told = ((arm, tell(trials)) for arm, trials in arms.items())
         if joined := " ".join(f"In the {arm} arm, {it}" for arm, it in told if it):
             sentences.append(joined)
-    return sentences + _smallest_misses(results, unparsed)
+    return [*sentences, *horizons.findings(results), *_smallest_misses(results, unparsed)]
 
 
 def _scored(trials: list[Trial]) -> str:

@@ -1,11 +1,12 @@
 """Several runs side by side: every model and arm in one table, and where they differ."""
 
 from dataclasses import dataclass
+from math import inf
 
 from arithmeval.core.formatting import percent
 from arithmeval.core.results import Results
 from arithmeval.core.trial import Trial
-from arithmeval.report import cells, setups
+from arithmeval.report import cells, horizons, setups
 from arithmeval.report.document import Block, Grid
 from arithmeval.stats import summary, tool_use
 from arithmeval.stats.intervals import Estimate
@@ -13,6 +14,7 @@ from arithmeval.stats.paired import SIGNIFICANT
 from arithmeval.stats.ranking import behind_the_best
 from arithmeval.stats.spending import Spending, spending
 from arithmeval.stats.summary import Score
+from generators.problem import OPERATORS
 
 _BEHIND = "▼"
 
@@ -115,7 +117,7 @@ def differences(runs: dict[str, Results]) -> list[Block]:
 
 
 def _contenders(runs: dict[str, Results]) -> dict[tuple[str, str], list[Trial]]:
-    found = {}
+    found: dict[tuple[str, str], list[Trial]] = {}
     for name, run in runs.items():
         unparsed = tool_use.unparsed_arms(run)
         found |= {(name, a): each for a, each in summary.arms(run).items() if a not in unparsed}
@@ -135,7 +137,13 @@ def _slices(contenders: dict[str, list[Trial]]) -> dict[str, dict[str, list[Tria
 
 
 def _horizon(run: Results, arm: str) -> str:
-    return cells.UNKNOWN
+    """The lowest of the arm's horizons."""
+    sizes = {"below": 0.0, "above": inf}
+    found = [each for each in run.horizons if each.arm == arm and (each.digits or each.beyond)]
+    if not found:
+        return cells.UNKNOWN
+    lowest = min(found, key=lambda each: each.digits or sizes[str(each.beyond)])
+    return f"{OPERATORS[lowest.operator]} {horizons.cell(lowest)}"
 
 
 def _gaps(runs: dict[str, Results]) -> list[str]:

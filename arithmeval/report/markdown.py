@@ -2,7 +2,7 @@
 
 from arithmeval.core.night import History
 from arithmeval.core.results import Results
-from arithmeval.report import leaderboard, method, scorecard, series
+from arithmeval.report import horizons, leaderboard, method, scorecard, series
 from arithmeval.report.differences import describe_verdict, verdict_title
 from arithmeval.report.document import Block, as_markdown, escape_markdown
 from arithmeval.report.findings import findings
@@ -20,6 +20,7 @@ def markdown(runs: series.Series, history: History | None) -> str:
     parts = [_verdict(name, latest[name]) for name in leading]
     if len(runs) > 1:
         blocks = [*leaderboard.table(latest), *leaderboard.differences(latest)]
+        blocks += horizons.side_by_side(latest)
         parts.append(_section("Side by side", blocks))
     if history is not None:
         last = ["The sections below show the last night."] * any(n[1:] for n in runs.values())

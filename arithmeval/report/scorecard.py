@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from arithmeval.core.formatting import count, p_value, percent
 from arithmeval.core.results import Results
-from arithmeval.report import caveats, cells, searches
+from arithmeval.report import caveats, cells, horizons, searches
 from arithmeval.report.caveats import shortfalls
 from arithmeval.report.document import Block, Grid, as_text
 from arithmeval.stats import summary, tool_use
@@ -15,8 +15,9 @@ from arithmeval.stats.summary import Score
 
 __all__ = ["figures", "headline", "shortfalls", "terminal", "when"]
 
-LINES = 34
-COLUMNS = 110
+_LINES = 34
+"""For up to four arms. Each further arm gets two more."""
+_COLUMNS = 110
 _FEWEST_SLICES = 6
 _LONGEST_LABEL = 24
 _CELLS: tuple[Callable[[Score], str], ...] = (
@@ -68,6 +69,7 @@ def figures(results: Results) -> list[Block]:
             *_time_and_cost(results),
             *_samples(results),
             *_summary_lines(results),
+            *_funnels(results),
             *_misses(results),
             *(
                 f"Tokens, {arm}: {cells.tokens(spending(trials, results.about.price))}"
@@ -76,47 +78,47 @@ def figures(results: Results) -> list[Block]:
             *caveats.out_of_range(results),
             *_effects_by_operator(results),
         ]
-    return blocks + _horizons(results)
-
-
-def _horizons(results: Results) -> list[Block]:
-    return []
+    return blocks + horizons.table(results)
 
 
 def _one_screen(results: Results) -> list[Block]:
     """Details give way one by one until the rest fits. Warnings never do."""
-    found, above = searches.brief(results.searches), [*_horizons(results), "", headline(results)]
+    found, above = (
+        searches.brief(results.searches),
+        [*horizons.table(results), "", headline(results)],
+    )
     if not (scores := _scores(results)):
         return [*found, *above, *shortfalls(results)]
     cell = next((each for each in _CELLS if _fits(_accuracy_grid(scores, each, cut=True))), None)
     cell = cell or _CELLS[-1]
     wholes = None if cell is cells.share else scores[summary.WHOLE]
     below = [*_time_and_cost(results, wholes), *_samples(results), *_summary_lines(results)]
-    misses = _misses(results, most=4)
+    details = [*_funnels(results), *_misses(results, most=4)]
+    lines = _LINES + 2 * max(0, len(scores[summary.WHOLE]) - 4)
     warnings = [*caveats.out_of_range(results), *shortfalls(results)]
 
     def screen(slices: int) -> list[Block]:
         kept = _weakest(scores, slices)
-        blocks = [*found, *above, _accuracy_grid(kept, cell, cut=True), *below, *misses]
+        blocks = [*found, *above, _accuracy_grid(kept, cell, cut=True), *below, *details]
         if left_out := len(scores) - len(kept):
             blocks.append(f"Left out: the {count(left_out, 'slice')} that scored best. Use -v.")
         return blocks + warnings
 
     def excess(slices: int) -> int:
-        return len(as_text(screen(slices)).splitlines()) - LINES
+        return len(as_text(screen(slices)).splitlines()) - lines
 
     if excess(_FEWEST_SLICES) > 0:
         found = found[:1]
-    if excess(_FEWEST_SLICES) > 0 and len(misses) > 1:
-        misses = ["Misses: -v gives their causes."]
-    slices = min(len(scores) - 1, LINES)
+    if excess(_FEWEST_SLICES) > 0 and len(details) > 1:
+        details = ["-v gives the causes of misses, and the use of any tools."]
+    slices = min(len(scores) - 1, lines)
     while slices and excess(slices) > 0:
         slices -= 1
     return screen(slices)
 
 
 def _fits(grid: Grid) -> bool:
-    return max(map(len, as_text([grid]).splitlines())) <= COLUMNS
+    return max(map(len, as_text([grid]).splitlines())) <= _COLUMNS
 
 
 def _scores(results: Results) -> Scores:
@@ -183,16 +185,16 @@ def _summary_lines(results: Results) -> list[str]:
     unit = " over problems" * any(trial.key.sample for trial in results.trials)
     lines = [f"Brackets are 95% intervals{unit}. Tolerance: {results.tolerance.describe()}."]
     found = effects(results)
-    lines += [_effect(each, alone=len(found) == 1) for each in found]
-    funnels, unparsed = tool_use.funnels(results), tool_use.unparsed_arms(results)
-    for arm, funnel in funnels.items():
-        stages = ", ".join(f"{number} {stage}" for stage, number in funnel.items())
-        lines.append(f"Tool use{f', {arm}' * (len(funnels) > 1)}: {stages}")
-    if any(not funnel["called"] for arm, funnel in funnels.items() if arm not in unparsed):
-        lines.append(
-            "The tool was never called. A server may drop tools that a model's template lacks."
-        )
-    return lines
+    return lines + [_effect(each, alone=len(found) == 1) for each in found]
+
+
+def _funnels(results: Results) -> list[str]:
+    funnels = tool_use.funnels(results)
+    return [
+        f"Tool use{f', {arm}' * (len(funnels) > 1)}: "
+        + ", ".join(f"{number} {stage}" for stage, number in funnel.items())
+        for arm, funnel in funnels.items()
+    ]
 
 
 def _effect(effect: Effect, *, alone: bool) -> str:

@@ -14,7 +14,11 @@ def funnels(results: Results) -> dict[str, dict[str, int]]:
     found = {}
     for arm, offered in _with_tools(results).items():
         called = [trial for trial in offered if _called(trial)]
-        rightly = [each for each in called if called_rightly(each.problem, each.conversation, results.tolerance)]
+        rightly = [
+            each
+            for each in called
+            if called_rightly(each.problem, each.conversation, results.tolerance)
+        ]
         found[arm] = {
             "offered": len(offered),
             "called": len(called),
@@ -24,17 +28,20 @@ def funnels(results: Results) -> dict[str, dict[str, int]]:
     return found
 
 
+def uncalled_arms(results: Results) -> list[str]:
+    return [arm for arm, trials in _with_tools(results).items() if not any(map(_called, trials))]
+
+
 def unparsed_arms(results: Results) -> list[str]:
     """The arms in which every call came as text, and most were well formed.
 
     The model did its part there, and the server has no parser for its calls.
     """
     found = []
-    for arm, trials in _with_tools(results).items():
-        if not any(map(_called, trials)):
-            texts = [trial.text for trial in trials if trial.cause == "leaked_call"]
-            if 2 * sum(_well_formed(text, results.arm(arm)) for text in texts) > len(texts):
-                found.append(arm)
+    for arm in uncalled_arms(results):
+        texts = [t.text for t in results.trials if t.cause == "leaked_call" and t.arm == arm]
+        if 2 * sum(_well_formed(text, results.arm(arm)) for text in texts) > len(texts):
+            found.append(arm)
     return found
 
 

@@ -1,7 +1,11 @@
-from arithmeval.report import story
-from arithmeval.report.document import Grid, Verbatim, as_markdown
+from arithmeval.core.tolerance import Tolerance
+from arithmeval.core.tool import Call
+from arithmeval.report import scorecard, story
+from arithmeval.report.document import Grid, Verbatim, as_markdown, as_text
 from arithmeval.report.findings import findings
 from arithmeval.report.series import arrange
+from arithmeval.stats.strictness import curves
+from generators import restore
 from tests.support.trials import results, trial, trials
 
 
@@ -48,3 +52,33 @@ def test_a_reply_stays_text_in_a_terminal_and_in_markdown():
     assert as_markdown([Verbatim(text)]).startswith("````text")
     row = as_markdown([Grid([["a"], [hostile.text]])]).splitlines()[2]
     assert not [mark for mark in ("<b>", " | [", " @all", "http://", "\x1b") if mark in row]
+
+
+def test_a_story_names_the_first_wrong_call_of_an_expression():
+    calls = [f'{{"first": {a}, "second": {b}, "sign": "{sign}"}}' for a, sign, b in ("2*3", "6*4")]
+    text = story.tell(trial(restore("(2 + 3) * 4", None), "24", *calls), Tolerance())
+    assert text.endswith('wrong step; the first wrong call is calculate(2, 3, "*") → 6')
+
+
+def test_a_story_tells_of_any_tool_and_of_a_question():
+    call = Call(name="evaluate", arguments='{"expression": "10 / 4"}', output="2.5")
+    missed = trial(restore("10% of\n29?", "2.90"), "2.5", call, arm="expression")
+    _, *lines = story.tell(missed, Tolerance()).splitlines()
+    assert lines[0].endswith('evaluate("10 / 4") → 2.5')
+    assert "within ±0.005, got 2.5" in lines[2]
+    assert "wrong result" in lines[3]
+
+
+def test_a_whole_quotient_is_shown_with_every_digit():
+    assert "61728394506172839 within ±0.5" in story.tell(
+        trial("123456789012345678 / 2", "1"), Tolerance()
+    )
+
+
+def test_problems_of_every_kind_share_a_report():
+    problems = [restore("2 + 3", None), restore("(2 + 3) * 4", None), restore("How many?", "7")]
+    run = results([trial(each, "5", arm=arm) for arm in ("plain", "steps") for each in problems])
+    text = as_text(scorecard.figures(run))
+    assert all(words in text for words in ("3 terms", "in words", "leave out 1 question"))
+    assert "missed in the steps arm is (2 + 3) * 4" in findings(run)[-1]
+    assert "repeat the larger operand" not in curves(run.trials[1:3])

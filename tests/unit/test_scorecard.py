@@ -31,7 +31,7 @@ def crowded(arms):
     ]
     horizons = [
         Horizon(arm=arm, operator=sign, asked=60, digits=6.1, low=5.4, high=6.9, digits_90=4.6)
-        for arm, sign in zip((*arms[:4], "plain"), "****+", strict=True)
+        for arm, sign in zip((*arms[:4], "plain"), "*/-*+", strict=True)
     ]
     return replace(results(found, price=(1.0, 2.0)), searches=searches, horizons=horizons)
 
@@ -40,7 +40,7 @@ def crowded(arms):
 def test_a_crowded_run_fits_one_screen(arms):
     text = printed(crowded(arms))
     lines = text.splitlines()
-    assert len(lines) <= (34 if len(arms) == 4 else 40)
+    assert len(lines) <= (34 if len(arms) == 4 else 38)
     assert max(map(len, lines)) <= 110
     assert text.index("Searches") < text.index("6.1 [5.4, 6.9]") < text.index("accuracy")
     for words in ("87.5% [77.2, 93.5] 56/64", "1.50 s", "$0.1257", "divide", "steps against plain"):
@@ -66,7 +66,7 @@ def test_a_perfect_score_points_to_the_horizon():
     about = {"horizon_command": "pytest -m horizon"}
     text = printed(results(trials(lambda _, arm: arm == "tool", 1), **about))
     assert "100% in the tool arm and 0% in the plain arm" in text
-    assert text.endswith("pytest -m horizon")
+    assert "To find the horizon: pytest -m horizon" in text.splitlines()
     assert "horizon" not in printed(results(trials(lambda problem, _: problem.index, 2), **about))
 
 

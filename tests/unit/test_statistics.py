@@ -2,7 +2,7 @@ from collections import Counter
 from random import Random
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 from statsmodels.stats.contingency_tables import mcnemar
@@ -65,6 +65,7 @@ def test_mcnemar(flips):
     assert table.p_two_sided == pytest.approx(mcnemar([[5, lost], [total - lost, 5]]).pvalue)
 
 
+@settings(max_examples=12)  # statsmodels collects garbage on each call
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=14))
 def test_holm(p_values):
     assert holm(p_values) == pytest.approx(list(multipletests(p_values, method="holm")[1]))
