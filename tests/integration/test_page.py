@@ -56,35 +56,38 @@ def failed_night():
 
 
 @pytest.fixture(scope="module")
-def browser():
+def tab():
     path = shutil.which("chromium") or shutil.which("google-chrome")
     if not path and not os.environ.get("ARITHMEVAL_REQUIRE_BROWSER"):
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path).new_context()
+        yield playwright.chromium.launch(executable_path=path).new_page()
 
 
 @pytest.fixture(scope="module")
-def report(browser, tmp_path_factory):
+def report(tab, tmp_path_factory):
+    """Once the tests are over, it has logged nothing and has asked for no other file."""
     path = tmp_path_factory.mktemp("page") / "report.html"
     write_report(path, [failed_night()])
-    path.with_name("elsewhere.html").write_text("<p>Another page")
-    return path
+    elsewhere = path.with_name("elsewhere.html")
+    elsewhere.write_text("<!doctype html><p>Another page")
+    trouble, requests = [], set()
+    tab.on("console", lambda message: trouble.append(message.text))
+    tab.on("pageerror", lambda error: trouble.append(error))
+    tab.on("request", lambda request: requests.add(request.url))
+    yield path
+    assert trouble == []
+    files = {url.partition("#")[0] for url in requests if not url.startswith("data:")}
+    assert files == {path.as_uri(), elsewhere.as_uri()}
 
 
 @pytest.fixture
-def page(browser, report):
-    page = browser.new_page()
-    page.set_viewport_size({"width": LAPTOP, "height": 720})
-    trouble, requests = [], []
-    page.on("console", lambda message: trouble.append(message.text))
-    page.on("pageerror", lambda error: trouble.append(error))
-    page.on("request", lambda request: requests.append(request.url))
-    page.goto(report.as_uri())
-    yield page
-    page.close()
-    assert trouble == []
-    assert [url for url in requests if not url.startswith(("data:", report.parent.as_uri()))] == []
+def page(tab, report):
+    # Going straight to the report again would be a reload, which keeps the filters.
+    tab.goto(report.with_name("elsewhere.html").as_uri())
+    tab.set_viewport_size({"width": LAPTOP, "height": 720})
+    tab.goto(report.as_uri())
+    return tab
 
 
 def choose(page, **filters):
@@ -174,6 +177,7 @@ def test_outcome_and_cause_are_on_screen_and_no_number_is_broken(page, width):
     )
     assert len(edges) == 2 * 37 + 3
     assert 0 < min(edges) <= max(edges) <= width
+    assert page.locator(".replies").first.bounding_box()["width"] > 0.9 * width
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.evaluate(NUMBERS_ON_SEVERAL_LINES) == []
 

@@ -80,6 +80,7 @@ def test_only_horizons():
     assert anchors(found) == ["findings", "scorecard", "horizons", "method"]
     assert 'alt="plain, products: 6.' in html(found)
     assert "products hold to 6 digits" in html(found)
+    assert "not asked" in html(found, run("without horizons")).partition('id="findings-1"')[0]
 
 
 def test_only_errors():

@@ -17,7 +17,7 @@ from arithmeval.report.page.trials import table
 
 # A browser would break 1e-9 and a date at a hyphen, and an interval at its space.
 _UNBREAKABLE = re.compile(r"(\d[eE]?-\d+(?:-\d)?|\[[-+<\d.]+, [-+>\d.]+\])")
-_SHARE = re.compile(r"([\d.]+%) (\[.*\]) (\d+/\d+)")
+_SHARE = re.compile(r"([\d.]+%) (\[.*\] \d+/\d+)")
 
 
 def page(runs: series.Series, history: History | None = None) -> str:

@@ -26,7 +26,12 @@ from arithmeval.stats import summary
 from arithmeval.stats.effects import effects
 from generators import Problem
 
-_LABELLED = re.compile(r"([^.:]+:) (.*)")
+_LABELLED = re.compile(r"([^.:]+:) (.*[^.])")
+# A trial's story gives the particulars of these in place of a meaning.
+_MEANINGS = {
+    "wrong_operator": "the call asked for another operation",
+    "wrong_step": "a call on the way through a longer expression was wrong",
+}
 
 
 def sections(run: Results) -> list[Section]:
@@ -50,7 +55,8 @@ def _findings(run: Results) -> list[Part]:
     if not run.measured:
         return [*caution, *told, f"{scorecard.headline(run)}."]
     ways = "; ".join(f"{arm.name} {_way(arm)}" for arm in run.arms)
-    picture = Figure([accuracy.headline(run)], f"An arm is one way of asking: {ways}.")
+    caption = f"An arm is one way of asking: {ways}. Lines and brackets are 95% intervals."
+    picture = Figure([accuracy.headline(run)], caption)
     return [*caution, Beside(told[:1], picture, told[1:])]
 
 
@@ -64,7 +70,9 @@ def _way(arm: ArmSpec) -> str:
         return "is an agent"
     if arm.tools:
         return f"offers {listed([str(tool['name']) for tool in arm.tools])}"
-    return "has its own prompt" if arm.system or arm.instruction else "has no tool"
+    if arm.system or arm.instruction:
+        return "has its own prompt"
+    return "has its own parameters" if arm.params else "has no tool"
 
 
 def _scorecard(run: Results) -> list[Part]:
@@ -119,8 +127,11 @@ def _accuracy(run: Results) -> list[Part]:
 def _misses(run: Results) -> list[Part]:
     if not (causes := summary.causes(run.trials)):
         return []
-    explained = (story.CAUSES.get(cause, "").partition(": ") for cause, _ in causes)
-    terms = [(name, meaning) for name, _, meaning in explained if meaning]
+    meanings = {cause: words.partition(": ")[2] for cause, words in story.CAUSES.items()}
+    terms = [
+        (trials.cause_name(cause), meanings.get(cause) or _MEANINGS.get(cause, ""))
+        for cause, _ in causes
+    ]
     return [Figure(misses.panels(run), "Each miss has one cause."), Terms(terms)]
 
 

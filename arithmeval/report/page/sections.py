@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from arithmeval.core.night import History
 from arithmeval.core.results import Results, Verdict
-from arithmeval.report import differences, leaderboard, series
+from arithmeval.report import differences, horizons, leaderboard, series
 from arithmeval.report.document import Grid, Verbatim
 from arithmeval.report.figures import accuracy, choice, operands
 from arithmeval.report.figures import trend as trend_figures
@@ -19,7 +19,7 @@ from arithmeval.stats.comparison import compare
 _OUTCOMES = (
     ("wrong", "The reply states a number, and it is not within the tolerance."),
     ("no answer", "The reply states no number that counts. This is a miss too."),
-    ("error", "The server or the cassette failed. This counts in no figure."),
+    ("error", "The server, the agent or the cassette failed. This counts in no figure."),
     ("lost, gained", "Right less often, or more often, than in the baseline. One row for each."),
 )
 
@@ -102,7 +102,12 @@ def _side_by_side(runs: dict[str, Results]) -> list[Part]:
     if not panels:
         caption = "These runs have no cost or time to set their accuracy against."
     panels += [accuracy.by_run(runs, entries)] if entries else []
-    return [*leaderboard.table(runs), Figure(panels, caption), *leaderboard.differences(runs)]
+    return [
+        *leaderboard.table(runs),
+        Figure(panels, caption),
+        *leaderboard.differences(runs),
+        *horizons.side_by_side(runs),
+    ]
 
 
 def _trend(runs: series.Series, history: History | None) -> list[Part]:
