@@ -2,6 +2,7 @@
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 from arithmeval.cli import suite
 from arithmeval.config.options import Options
@@ -19,7 +20,7 @@ def run(arguments: argparse.Namespace) -> None:
     name = flags.get("name") or (manifest and manifest.compared_with)
     if not name or not is_portable(name):
         raise BadInput(f"{shown(folder)} is not a live run. Name its recording with --name.")
-    chosen = (ini.parse() if ini else {}) | flags | {"name": name}
+    chosen: dict[str, Any] = (ini.parse() if ini else {}) | flags | {"name": name}
     target = recording_folder(Options(**chosen), ini.folder if ini else Path.cwd())
     promote(folder, target, force=arguments.force)
     print(f"{shown(target)} now holds this run, with its outcomes as the baseline.")

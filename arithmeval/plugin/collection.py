@@ -86,7 +86,7 @@ class Collection:
             items[:] = [item for item in items if item not in left_out]
         # The gate follows the trials that it judges, and does not wait for the searches.
         items.sort(
-            key=lambda item: 2 if _kind(item) in ("search", "horizon") else _takes_gate(item)
+            key=lambda item: 2 if _kind(item) in ("search", "horizon") else takes_gate(item)
         )
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
@@ -149,7 +149,7 @@ def _takes_model(item: pytest.Item) -> bool:
     return "model" in getattr(item, "fixturenames", ())
 
 
-def _takes_gate(item: pytest.Item) -> bool:
+def takes_gate(item: pytest.Item) -> bool:
     return "gate" in getattr(item, "fixturenames", ())
 
 

@@ -17,7 +17,7 @@ from arithmeval.core.errors import (
     Unmeasured,
 )
 from arithmeval.core.trial import Trial
-from arithmeval.plugin.collection import PLANNED, named_markers
+from arithmeval.plugin.collection import PLANNED, named_markers, takes_gate
 from arithmeval.plugin.context import Context
 from arithmeval.plugin.fixtures import WATCH, Watch
 from arithmeval.report import story
@@ -28,7 +28,7 @@ from arithmeval.run.plan import PlannedTest
 Hook = Generator[None, Any, Any]
 Running = Generator[None, Any, BaseException | None]
 _EXPECTED_MISS = pytest.StashKey[str]()
-_REASONS_TO_SKIP = {
+_REASONS_TO_SKIP: dict[type[Exception], str] = {
     NotRecorded: "not recorded",
     NeverRan: "regraded: the model never ran",
     ToolsUnsupported: "the tool arm is unsupported",
@@ -57,6 +57,8 @@ class Execution:
             sample=test.sample if test else 0,
             may_ask_horizons=kind == "horizon" and self._horizons_named,
         )
+        if not _is_ours(item):
+            return (yield)
         try:
             return (yield)
         except (Unmeasured, BadInput) as error:
@@ -66,6 +68,8 @@ class Execution:
     @pytest.hookimpl(wrapper=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> Hook:
         item, watch = pyfuncitem, self._stash[WATCH]
+        if not _is_ours(item):
+            return (yield)
         test = item.stash.get(PLANNED, None)
         # The outcome is raised outside the handler, so that no traceback is chained to it.
         try:
@@ -157,6 +161,10 @@ class Execution:
                 ("outcome", trial.outcome),
                 ("cause", trial.cause or trial.error or ""),
             ]
+
+
+def _is_ours(item: pytest.Item) -> bool:
+    return PLANNED in item.stash or takes_gate(item) or bool(item.get_closest_marker("accuracy"))
 
 
 def _failure(told: str, remark: str = "") -> BaseException:

@@ -113,7 +113,6 @@ class Asker:
                 self._client = Client(
                     base_url=self._settings.options.base_url,
                     timeout=self._settings.options.timeout,
-                    params=self._settings.prompting.params,
                     throttle=self.throttle,
                 )
             return self._client

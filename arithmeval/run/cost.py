@@ -35,7 +35,7 @@ def describe_missing(source: Source, ledger: Ledger) -> str:
     settings, trials, searches = source.settings, ledger.missing_trials, ledger.missing_searches
     horizons = [(arm, settings.horizon_budget) for arm, _ in ledger.missing_horizons]
     kinds = (trials, "trial", None), (searches, "search", "searches"), (horizons, "horizon", None)
-    if not (what := next((count(len(each), *names) for each, *names in kinds if each), "")):  # type: ignore[arg-type]
+    if not (what := next((count(len(each), *names) for each, *names in kinds if each), "")):
         return ""
     return (
         f"No recording of {settings.prompting.model} for {what}. "

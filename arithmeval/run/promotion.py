@@ -110,7 +110,7 @@ def _complete(copy: Recording, settings: Settings, old: Recording) -> None:
     # A carried search may meet one of the run's new replies, and then end otherwise.
     draft = replace(
         own,
-        trials=dict.fromkeys(unread, "no_answer") | own.trials,
+        trials={**dict.fromkeys(unread, "no_answer"), **own.trials},
         searches=searches | own.searches,
         stale=(*own.stale, *unread, *searches),
     )

@@ -1,4 +1,5 @@
 import functools
+import shutil
 
 import pytest
 
@@ -40,3 +41,19 @@ def record(tmp_path, server, monkeypatch):
 @pytest.fixture
 def replay(tmp_path):
     return functools.partial(in_process.ask, tmp_path)
+
+
+@pytest.fixture(scope="session")
+def recorded(tmp_path_factory):
+    server = Server()
+    project = Project(tmp_path_factory.mktemp("baseline"), server)
+    project.record("--arith-accept", "--arith-cases=6", "-m", "", "--arith-search-budget=10")
+    server.stop()
+    return project.recording
+
+
+@pytest.fixture
+def night(project, recorded):
+    """A project whose baseline has 48 problems, all right, and its searches."""
+    shutil.copytree(recorded, project.recording)
+    return project

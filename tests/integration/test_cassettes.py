@@ -94,16 +94,21 @@ def test_a_damaged_cassette_is_named_and_recording_mends_it(record, replay, tmp_
     assert replay().correct
 
 
-@pytest.mark.parametrize(
-    ("name", "key"), [("add_3_4.json", "version"), ("recording.json", "format")]
-)
-def test_a_newer_format_is_refused_and_left_alone(record, tmp_path, name, key):
+@pytest.mark.parametrize("name", ["add_3_4.json", "recording.json"])
+def test_a_newer_format_is_refused_and_left_alone(record, tmp_path, name):
     record()
     path = next(tmp_path.rglob(name))
-    path.write_text(newer := json.dumps(json.loads(path.read_text()) | {key: 2}))
+    path.write_text(newer := json.dumps(json.loads(path.read_text()) | {"format": 99}))
     with pytest.raises(BadInput, match="Upgrade arithmeval"):
         record()
     assert path.read_text() == newer
+
+
+def test_the_version_of_vcrpy_is_not_taken_for_ours(record, replay, tmp_path):
+    record()
+    path = next(tmp_path.rglob("add_3_4.json"))
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 2}))
+    assert replay().correct
 
 
 def test_a_recording_keeps_its_own_prompts(record, replay):

@@ -15,6 +15,10 @@ from tests.support.server import failure, perfect
 SMALL = "--arith-cases=2", "-m", "accuracy", "--arith-concurrency=4"
 
 
+def untimed(results):
+    return [trial | {"seconds": None} for trial in results["trials"]]
+
+
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_only_what_was_in_flight_is_paid_again(project, server, ending):
     numbers, release, all_waiting = itertools.count(1), threading.Event(), threading.Event()
@@ -61,7 +65,7 @@ def test_a_flaky_server_gives_the_results_of_a_clean_one(project, server):
     server.script = lambda asked: faults.get(next(numbers) % 20) or perfect(asked)
     flaky = project.record("--arith-results=flaky.json")
     assert (flaky.status, "with 6 retries" in flaky.summary) == (0, True)
-    assert project.json("flaky.json")["trials"] == project.json("clean.json")["trials"]
+    assert untimed(project.json("flaky.json")) == untimed(project.json("clean.json"))
 
 
 def test_two_runs_record_at_once(project, server):

@@ -133,7 +133,7 @@ def test_distributions_of_ones_own_and_of_integers(project):
 
 def test_cost(project):
     project.append("pytest.ini", "arith_price = scripted=1000,2000\n")
-    assert "Tokens, plain: 320 in, 80 out, cost $0.4800" in project.record().summary
+    assert "Tokens, plain: 320 in, 80 out, cost $0.4800" in project.record("-v").summary
 
 
 def test_no_mode_gives_a_warning(project):

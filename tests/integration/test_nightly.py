@@ -10,21 +10,6 @@ from tests.support.server import Server, failure, perfect, wrong_when
 DEAD_DIVISION = wrong_when(lambda asked: asked.arm == "tool" and asked.problem.operator == "/")
 
 
-@pytest.fixture(scope="module")
-def recorded(tmp_path_factory):
-    server = Server()
-    project = Project(tmp_path_factory.mktemp("baseline"), server)
-    project.record("--arith-accept", "--arith-cases=6", "-m", "", "--arith-search-budget=10")
-    server.stop()
-    return project.recording
-
-
-@pytest.fixture
-def night(project, recorded):
-    shutil.copytree(recorded, project.recording)
-    return project
-
-
 def test_noise_passes_and_leaves_the_recording_alone(night, server, recorded):
     server.script = wrong_when(lambda _: len(server.requests) in (3, 9))
     server.version = "scripted-2"

@@ -43,7 +43,7 @@ def plant(server, name):
 def test_a_planted_fault_shrinks_to_its_simplest_case(project, server, fault, arm):
     plant(server, fault)
     project.write("test_seeded.py", TEN_SEEDS.format(arm=arm))
-    project.record("test_seeded.py", "--arith-results=r.json")
+    project.record("test_seeded.py", "-m", "search", "--arith-results=r.json")
     found = [each["smallest"] for each in project.json("r.json")["searches"] if each["smallest"]]
     sizes = [complexity(Problem(each["first"], each["operator"], each["second"])) for each in found]
     # 1000 + 0.001 is as simple as 1 + 0.000001: their exponents are as far from zero.
@@ -60,8 +60,9 @@ def test_replay_survives_whatever_changes_hypothesis_draws(project, server):
     project.append("generators/strategies.py", "\nNEW_CONSTANT = 7, 1234, -4.5\n")
     shutil.rmtree(project.folder / ".hypothesis", ignore_errors=True)
     for arguments, env in [(["--hypothesis-seed=5"], {}), ([], {"CI": "true"}), (["-n2"], {})]:
-        ran = project.pytest(*ONE, *arguments, "--arith-results=replayed.json", env=env)
-        assert (ran.status, "1 xfailed" in ran.text) == (0, True)
+        # A forked process would have the unedited strategies already.
+        with project.start("pytest", *ONE, *arguments, "--arith-results=replayed.json", env=env) as ran:
+            assert ("1 xfailed" in ran.communicate()[0], ran.returncode) == (True, 0)
         assert (
             project.json("replayed.json")["searches"] == project.json("recorded.json")["searches"]
         )
@@ -71,7 +72,7 @@ def test_replay_survives_whatever_changes_hypothesis_draws(project, server):
 def test_a_slow_model_is_shrunk_as_far_as_a_quick_one(project, server):
     plant(server, "four digits")
     project.record(*ONE, "--arith-name=quick", "--arith-results=quick.json")
-    out_of_time = "import hypothesis.internal.conjecture.engine as e\ne.MAX_SHRINKING_SECONDS = 0\n"
+    out_of_time = "import hypothesis.internal.conjecture.engine as e\ne.MAX_SHRINKING_SECONDS *= 0\n"
     project.append("conftest.py", out_of_time)
     ran = project.record(*ONE, "--arith-results=slow.json")
     assert all(words in ran.text for words in ("Smallest miss:", "First miss:"))
@@ -82,7 +83,7 @@ def test_a_slow_model_is_shrunk_as_far_as_a_quick_one(project, server):
 def test_the_budget_covers_shrinking(project, server):
     server.script = wrong_when(lambda _: len(server.requests) == 4)
     ran = project.record(
-        "-m", "search", "-k", "smallest and linear and tool", "--arith-search-budget=10"
+        "-m", "search", "-k", "smallest and linear and tool", "--arith-search-budget=10", "-v"
     )
     assert len(server.requests) <= 10
     assert all(words in ran.text for words in ("budget spent", "First and smallest miss:"))
@@ -106,7 +107,7 @@ def test_a_server_error_is_not_a_counterexample(project, server):
         failure(400, "odd") if len(server.requests) > 3 else perfect(asked)
     )
     ran = project.record(*ONE, "--arith-accept", "--arith-results=r.json")
-    assert (ran.status, len(server.requests)) == (1, 4)
+    assert (ran.status, len(server.requests)) == (2, 4)
     assert project.json("r.json")["searches"][0]["smallest"] is None
     assert not list(project.recording.glob("searches/*"))
 
@@ -129,11 +130,11 @@ def test_consistency_finds_what_an_answer_hangs_on(project, server, name, is_har
     selected = "-m", "search", "-k", f"{name} and plain"
     assert project.record(*selected, "--arith-name=steady").status == 0
     server.script = wrong_when(lambda asked: is_hard(asked.problem))
-    ran = project.record(*selected)
+    ran = project.record(*selected, "-v")
     assert (ran.status, " against " in ran.summary) == (1, True)
 
 
 def test_a_bug_in_a_test_is_not_a_miss(project):
     project.write("test_bug.py", TEN_SEEDS.format(arm="plain").replace(".answer", ".typo"))
-    ran = project.record("test_bug.py", "-x", "--arith-accept")
+    ran = project.record("test_bug.py", "-m", "search", "-x", "--arith-accept")
     assert (ran.status, "AttributeError" in ran.text) == (1, True)

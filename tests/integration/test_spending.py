@@ -17,8 +17,9 @@ def test_only_selected_tests_are_asked(project, server):
 
 def test_the_first_failure_ends_the_spending(project, server):
     server.script = wrong_when(lambda _: True)
-    project.record("-x", "--arith-concurrency=2")
-    assert len(server.requests) <= 2
+    ran = project.record("-x", "--arith-concurrency=2")
+    assert (ran.status, "1 failed" in ran.text) == (1, True)
+    assert 1 <= len(server.requests) <= 2
 
 
 def test_last_failed(project, server):

@@ -11,9 +11,9 @@ _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
     [
         "pytest",
-        "openai.resources.chat",
-        "openai.resources.responses",
-        "vcr",
+        "arithmeval.plugin.wiring",
+        "arithmeval.plugin.search",
+        "arithmeval.conversation.client",
         "filelock",
         "hypothesis.strategies",
     ]

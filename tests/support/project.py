@@ -14,6 +14,8 @@ from tests.support import forked
 
 ROOT = Path(__file__).parents[2]
 MODEL = "scripted"
+# A command that loses its server fails here, and does not go to OpenAI.
+NOWHERE = "http://127.0.0.1:9/v1"
 # Loading every plugin of the development environment would double each run's time.
 QUICK = {
     "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
@@ -23,7 +25,7 @@ QUICK = {
 
 def environment(more=None):
     ours = {k: v for k, v in os.environ.items() if not k.startswith(("OPENAI_", "PYTEST_"))}
-    return {**ours, **QUICK, "COLUMNS": "120", **(more or {})}
+    return {**ours, **QUICK, "COLUMNS": "120", "OPENAI_BASE_URL": NOWHERE, **(more or {})}
 
 
 @dataclass
@@ -80,11 +82,21 @@ class Project:
         small = "--arith-cases=2", "-m", "not search"
         return self.pytest(*self.online("record"), *small, *arguments, env=env)
 
-    def live(self, *arguments):
-        return self.pytest(*self.online("live"), "-m", "not search", *arguments)
+    def live(self, *arguments, env=None):
+        return self.pytest(*self.online("live"), "-m", "not search", *arguments, env=env)
 
-    def replay(self, *arguments):
-        return self.pytest("-m", "not search", *arguments)
+    def replay(self, *arguments, env=None):
+        return self.pytest("-m", "not search", *arguments, env=env)
+
+    def paste(self, finished, words):
+        """Run the command that was printed after these words."""
+        return self.run(*finished.command_after(words))
+
+    def last_run(self):
+        return max(self.folder.glob("runs/*-*"))
+
+    def baseline(self):
+        return self.json(self.recording / "baseline.json")
 
     def json(self, name):
         return json.loads((self.folder / name).read_text(encoding="utf-8"))

@@ -7,10 +7,11 @@ import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from generators import Problem
+from generators import restore
 
-PROBLEM = re.compile(r"-?[\d.]+ [-+*/] \(?-?[\d.]*\d\)?")
+PROBLEM = re.compile(r"[-(]*[\d.]+\)*(?: [-+*/] [-(]*[\d.]*\d\)*)+")
 HANG_UP = object()
+WORDED_ANSWER = "60"
 
 
 @dataclass
@@ -29,12 +30,27 @@ class Asked:
 
     @property
     def problem(self):
-        question = next(item for item in self.history if item.get("role") == "user")
-        return Problem.from_str(PROBLEM.search(question["content"])[0])
+        return restore(PROBLEM.search(self.question)[0])
+
+    @property
+    def question(self):
+        return next(item for item in self.history if item.get("role") == "user")["content"]
+
+    @property
+    def system(self):
+        opening = self.history[0]
+        return self.body.get("instructions", opening["content"] * (opening["role"] == "system"))
+
+    @property
+    def tools(self):
+        return [each.get("function", each) for each in self.body.get("tools", [])]
 
     @property
     def arm(self):
-        return "tool" if "tools" in self.body else "plain"
+        """For the built-in arms."""
+        if self.tools:
+            return "tool" if self.tools[0]["name"] == "calculate" else "expression"
+        return "steps" if "step by step" in self.system else "plain"
 
     @property
     def outputs(self):
@@ -60,9 +76,9 @@ def call(first, sign, second):
     return f'{{"first": {first}, "second": {second}, "sign": "{sign}"}}'
 
 
-def envelope(api, text=None, calls=(), model="scripted-1"):
+def envelope(api, text=None, calls=(), model="scripted-1", tool="calculate"):
     """A well-formed body, which a test may then bend."""
-    named = [{"name": "calculate", "arguments": arguments} for arguments in calls]
+    named = [{"name": tool, "arguments": arguments} for arguments in calls]
     if api == "responses":
         said = {"type": "message", "content": [{"type": "output_text", "text": text}]}
         output = [said] * (text is not None) + [
@@ -84,10 +100,16 @@ def envelope(api, text=None, calls=(), model="scripted-1"):
 
 def perfect(asked):
     """A script returns text, a list of calls' arguments, a `Raw` or `HANG_UP`."""
+    if asked.outputs:
+        return asked.outputs[-1]
+    if not PROBLEM.search(asked.question):
+        return WORDED_ANSWER
     problem = asked.problem
-    if asked.arm == "tool" and not asked.outputs:
+    if asked.arm == "tool" and problem.terms == 2:
         return [call(f"{problem.first:f}", problem.operator, f"{problem.second:f}")]
-    return asked.outputs[-1] if asked.outputs else f"{problem.result:f}"
+    if asked.arm == "expression":
+        return [json.dumps({next(iter(asked.tools[0]["parameters"]["properties"])): str(problem)})]
+    return f"{problem.result:f}"
 
 
 def wrong_when(is_hard):
@@ -135,7 +157,8 @@ class Server(ThreadingHTTPServer):
         if isinstance(reply, str):
             return Raw(envelope(asked.api, text=reply, model=self.version))
         if isinstance(reply, list):
-            return Raw(envelope(asked.api, calls=reply, model=self.version))
+            tool = asked.tools[0]["name"] if asked.tools else "calculate"
+            return Raw(envelope(asked.api, calls=reply, model=self.version, tool=tool))
         return reply
 
     def repeats(self):

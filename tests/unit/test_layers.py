@@ -1,6 +1,8 @@
 """Imports run one way."""
 
 import ast
+import re
+from importlib.util import resolve_name
 
 from tests.support.project import ROOT
 
@@ -19,11 +21,17 @@ HEIGHT = {part: place for place, line in enumerate(LAYERS.splitlines()) for part
 
 
 def imported(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    package = ".".join(path.relative_to(ROOT).parent.parts)
+    return imported_by(path.read_text(encoding="utf-8"), package)
+
+
+def imported_by(source, package):
+    for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
 def part_of(module):
@@ -48,3 +56,13 @@ def test_each_library_has_one_home():
     homes = {"pytest": "plugin", "openai": "conversation", "vcr": "storage"}
     found = {(part_of(module), part) for part, module in imports() if part_of(module) in homes}
     assert found == set(homes.items())
+
+
+def test_a_relative_import_is_seen():
+    assert list(imported_by("from ..run import plan", "arithmeval.core")) == ["arithmeval.run.plan"]
+
+
+def test_the_architecture_page_names_every_room():
+    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    rooms = {path.parent.name for path in ROOT.glob("arithmeval/*/__init__.py")}
+    assert set(re.findall(r"`arithmeval/(\w+)/`", page)) == rooms == HEIGHT.keys() - {"generators"}

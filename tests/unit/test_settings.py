@@ -52,3 +52,19 @@ def test_every_model_gets_a_safe_folder_of_its_own(one, other):
     assert is_portable(safe_name(one))
     assert is_portable(safe_name(other))
     assert (safe_name(one).lower() == safe_name(other).lower()) == (one == other)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("question", "{problem:>5}", "no format"),
+        ("param", "x=1e999", "finite"),
+        ("param", "x=" + "[" * 100_000, "nested"),
+        ("param", "x." * 5000 + "y=1", "nested"),
+        ("param", "extra_body.auth.token=hush-hush", "secret"),
+    ],
+)
+def test_an_option_that_cannot_be_used_gets_a_plain_message(tmp_path, name, text, words):
+    with pytest.raises(BadInput, match=words) as refusal:
+        settings(tmp_path, model="m", **{name: [text] if name == "param" else text})
+    assert "hush" not in str(refusal.value)

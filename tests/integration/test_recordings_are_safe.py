@@ -1,0 +1,151 @@
+"""A recording never shrinks or changes hands by accident, and printed commands work."""
+
+import itertools
+import signal
+import threading
+
+import pytest
+
+from tests.support.project import Finished, contents
+from tests.support.server import failure, perfect, wrong_when
+
+ALWAYS_WRONG = wrong_when(lambda _: True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--arith-cases=1"], "would lose 80 trials"),
+        (["--arith-arms=plain"], "would lose 48 trials"),
+        (["--arith-param=top_p=1"], "would lose 10 searches"),
+        (["--arith-model=other", "--arith-name=scripted"], "not of other"),
+    ],
+)
+def test_a_promotion_that_loses_something_needs_force(night, recorded, arguments, words):
+    assert "To make it the baseline" not in night.live(*arguments).text
+    refused = night.run("arithmeval", "promote", night.last_run())
+    assert (refused.status, words in refused.text) == (4, True), refused.text
+    assert contents(night.recording) == contents(recorded)
+    assert night.run("arithmeval", "promote", "--force", night.last_run()).status == 0
+    assert contents(night.recording) != contents(recorded)
+    assert night.replay("--arith-name=scripted").status == 0
+
+
+def test_a_run_below_its_floor_is_not_accepted(night, server, recorded):
+    server.script = ALWAYS_WRONG
+    ran = night.live("--arith-accept", "--arith-floor=tool=0.5", "-m", "accuracy")
+    assert (ran.status, "left as it was" in ran.summary) == (1, True)
+    assert contents(night.recording) == contents(recorded)
+
+
+def test_a_larger_recording_that_stops_or_fails_changes_no_replay(project, server):
+    project.record("--arith-cases=1", "--arith-accept")
+    before = project.replay().summary
+    assert project.record("--arith-accept", "--arith-max-requests=9").status == 2
+    server.script = ALWAYS_WRONG
+    failed = project.record()
+    assert (failed.status, project.replay().summary) == (1, before)
+    server.requests.clear()
+    assert (project.paste(failed, "as the baseline:").status, server.requests) == (0, [])
+    assert "scripted: 32 trials" in project.replay().summary
+
+
+def test_a_larger_recording_of_one_arm_says_how_to_complete_it(project, server):
+    project.record("--arith-cases=1")
+    ran = project.record("-k", "plain")
+    assert "scripted: 16 trials" in project.replay().summary
+    assert (project.paste(ran, "To complete it:").status, server.repeats()) == (0, 0)
+    assert "scripted: 32 trials" in project.replay().summary
+
+
+def test_own_problems_join_a_drawn_recording(project):
+    project.record("--arith-cases=1")
+    project.write("mine.txt", "2 + 3\n")
+    project.pytest(*project.online("record"), "--arith-problems=mine.txt")
+    assert project.replay("--arith-results=r.json").status == 0
+    asked = [each["problem"] for each in project.json("r.json")["trials"]]
+    assert (len(asked), "2 + 3" in asked) == (18, True)
+
+
+def test_accepting_a_part_under_another_tolerance_regrades_the_rest(project, server):
+    server.script = lambda asked: f"{float(asked.problem.result) * 1.001}"
+    project.record("--arith-accept")
+    assert set(project.baseline()["trials"].values()) == {"wrong"}
+    project.replay("--arith-accept", "--arith-rel-tol=0.01", "-k", "plain and add")
+    assert list(project.baseline()["trials"].values()) == ["correct"] * 32
+    assert "32 passed" in project.replay().text
+
+
+def test_a_promotion_that_was_killed_between_its_renames(night):
+    night.live()
+    night.recording.rename(night.recording.with_name(".scripted.old"))
+    assert night.run("arithmeval", "promote", night.last_run()).status == 0
+    assert len(list(night.recording.glob("searches/*"))) == 10
+
+
+def stop_after_twenty(project, ending, *arguments):
+    """The output of a run that got a signal with four requests in flight, and none answered."""
+    numbers, release, all_waiting = itertools.count(1), threading.Event(), threading.Event()
+
+    def script(asked):
+        if (number := next(numbers)) == 24:
+            all_waiting.set()
+        if number > 20:
+            release.wait()
+        return perfect(asked)
+
+    project.server.script = script
+    with project.start("pytest", "-m", "accuracy", "--arith-concurrency=4", *arguments) as process:
+        try:
+            assert all_waiting.wait(120)
+            process.send_signal(ending)
+            text = process.communicate(timeout=120)[0]
+        finally:
+            release.set()
+    return Finished(process.returncode, text)
+
+
+def test_ctrl_c_accepts_nothing(project):
+    ran = stop_after_twenty(project, signal.SIGINT, *project.online("record"), "--arith-accept")
+    assert (ran.status, "left as it was" in ran.summary) == (2, True)
+    assert not (project.recording / "baseline.json").exists()
+
+
+def test_a_live_run_that_was_killed_is_finished_by_its_first_advice(night, server):
+    killed = stop_after_twenty(night, signal.SIGKILL, *night.online("live"))
+    finished = night.paste(killed, "to finish this run:")
+    assert (finished.status, "Regression gate: passed" in finished.summary) == (0, True)
+    assert (len(server.requests), len(list(night.folder.glob("runs/*-*")))) == (148, 1)
+
+
+def test_the_baseline_cannot_pose_as_a_live_run(night):
+    ran = night.live("--arith-resume=cassettes/scripted")
+    assert (ran.status, "not the folder of a live run" in ran.text) == (4, True)
+
+
+def test_the_commands_after_a_selection(night, server):
+    ran = night.live("-k", "plain or not divide")
+    assert night.paste(ran, "To replay this run:").status == 0
+    compared = night.run("arithmeval", "compare", night.recording, night.last_run())
+    assert (compared.status, "error" in compared.text) == (0, False)
+    refused = night.run("arithmeval", "promote", night.last_run())
+    assert night.paste(refused, "To complete it:").status == 0
+    assert (len(server.requests), server.repeats()) == (144, 0)
+    assert night.run("arithmeval", "promote", night.last_run()).status == 0
+
+
+def test_the_commands_after_an_error(night, server):
+    numbers = itertools.count()
+    server.script = lambda asked: perfect(asked) if next(numbers) else failure(400, "odd")
+    ran = night.live()
+    assert night.paste(ran, "To replay this run:").status == 0
+    assert (night.paste(ran, "To ask the errors again:").status, len(server.requests)) == (0, 145)
+
+
+def test_a_missing_cassette_is_asked_of_its_own_server(project, server):
+    project.record("-k", "plain")
+    assert "error" not in project.run("arithmeval", "compare", project.recording, project.recording).text
+    project.cassettes()[0].unlink()
+    server.requests.clear()
+    missing = project.replay("-k", "plain")
+    assert (project.paste(missing, "(about 1 request):").status, len(server.requests)) == (0, 1)
