@@ -7,17 +7,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from arithmeval.config.arms import register
     from arithmeval.core.arm import Arm
     from arithmeval.grading.answer import extract_answer
     from arithmeval.run.loaded import load
-    from arithmeval.tools.arms import register
 
 __all__ = ["Arm", "extract_answer", "load", "register"]
 _HOMES = {
     "Arm": "core.arm",
     "extract_answer": "grading.answer",
     "load": "run.loaded",
-    "register": "tools.arms",
+    "register": "config.arms",
 }
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from arithmeval.cli import ASK_OPTIONS, suite
 from arithmeval.cli.shipped import shipped_suite
+from arithmeval.config import arms
 from arithmeval.config.given import Given
 from arithmeval.config.settings import Settings, resolve
 from arithmeval.core.errors import BadInput, NotRecorded, Stop
@@ -21,7 +22,6 @@ from arithmeval.report.document import visible
 from arithmeval.run.asker import Asker
 from arithmeval.run.sources import open_source
 from arithmeval.storage.cassette import TrialCassette
-from arithmeval.tools import arms
 
 
 def run(arguments: argparse.Namespace) -> None:

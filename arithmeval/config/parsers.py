@@ -114,7 +114,7 @@ def param(text: str) -> tuple[list[str], Any]:
     _check_json(value, depth=len(path))
     if fault := fault_of_param(path, value):
         raise ValueError(fault)
-    if path[0] in BUILT_BY_THE_LOOP or not all(path) or (path[0] == "stream" and value):
+    if (path[0] in BUILT_BY_THE_LOOP and (key, value) != ("stream", False)) or not all(path):
         raise ValueError(f"{key[:80]!r} is not a parameter that can be set")
     return path, value
 

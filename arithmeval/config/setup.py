@@ -5,6 +5,7 @@ from dataclasses import replace
 from string import Formatter
 from typing import Any
 
+from arithmeval.config import arms
 from arithmeval.config.options import Options
 from arithmeval.core.arm import ArmSpec
 from arithmeval.core.errors import BadInput
@@ -14,7 +15,6 @@ from arithmeval.core.selection import Selection
 from arithmeval.core.tool import Json
 from arithmeval.inputs.problem_file import read_problems
 from arithmeval.storage.manifest import Manifest
-from arithmeval.tools import arms
 
 DRAWING = ("seed", "cases", "digits", "sigma", "terms", "distributions")
 _WORDING = ("api", "system", "question", "instruction")

@@ -35,9 +35,7 @@ class Client:
         base_url: str | None,
         timeout: float,
         throttle: Throttle,
-        params: Json | None = None,
     ) -> None:
-        """`params` is not needed: a refused parameter is named from the request that held it."""
         key, base_url = environment_key(), base_url or OPENAI_URL
         if not key and urlsplit(base_url).hostname == urlsplit(OPENAI_URL).hostname:
             raise Stop(

@@ -1,5 +1,6 @@
 """An arm: one way of asking."""
 
+import inspect
 import json
 import re
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -12,7 +13,9 @@ Agent = Callable[[str], str | Awaitable[str]]
 # An arm's name is a folder of its recording, a part of test ids, and a word for `-k`.
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
 _OTHER_FOLDERS = ("searches", "horizons")
-BUILT_BY_THE_LOOP = frozenset({"model", "input", "messages", "instructions", "tools", "store"})
+BUILT_BY_THE_LOOP = frozenset(
+    {"model", "input", "messages", "instructions", "tools", "store", "stream"}
+)
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,8 @@ class Arm:
             return _fault_of_params(self.params)
         if not callable(self.agent):
             return f"agent={self.agent!r} must be a function from question to reply"
+        if not _takes_one_argument(self.agent):
+            return "its agent must take the question as its one argument"
         if self.system or self.instruction or self.tools or self.params:
             return "an agent makes its own requests, so it takes no prompt, tools or params"
         return None
@@ -75,6 +80,17 @@ class ArmSpec:
 
 def is_arm_name(name: object) -> bool:
     return isinstance(name, str) and bool(_NAME.fullmatch(name)) and name not in _OTHER_FOLDERS
+
+
+def _takes_one_argument(function: Callable[..., Any]) -> bool:
+    try:
+        inspect.signature(function).bind("")
+    except TypeError:
+        return False
+    except ValueError:
+        # Some functions that are built in have no signature to check.
+        pass
+    return True
 
 
 def _fault_of_params(params: object) -> str | None:

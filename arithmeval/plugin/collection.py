@@ -85,9 +85,7 @@ class Collection:
             config.hook.pytest_deselected(items=list(left_out))
             items[:] = [item for item in items if item not in left_out]
         # The gate follows the trials that it judges, and does not wait for the searches.
-        items.sort(
-            key=lambda item: 2 if _kind(item) in ("search", "horizon") else takes_gate(item)
-        )
+        items.sort(key=lambda item: 2 if _kind(item) in ("search", "horizon") else takes_gate(item))
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         option = session.config.option

@@ -81,7 +81,7 @@ class Reporter:
             return
         verbose = terminalreporter.verbosity > 0
         results, gate = ended.results, ended.gate
-        details = describe_verdict(replace(results, verdict=gate))
+        details = describe_verdict(replace(results, verdict=gate), verbose=verbose)
         if gate and (verbose or not gate.passed):
             terminalreporter.section("regression gate")
             terminalreporter.write_line(as_text(details))

@@ -6,10 +6,11 @@ from functools import partial
 from time import monotonic
 from typing import TYPE_CHECKING
 
+from arithmeval.config import arms
 from arithmeval.config.settings import Settings
 from arithmeval.conversation.agent import as_response, converse_with_agent
 from arithmeval.conversation.loop import converse
-from arithmeval.conversation.secrets import fault_of_param, hide
+from arithmeval.conversation.secrets import hide
 from arithmeval.conversation.throttle import Throttle
 from arithmeval.conversation.types import RequestedCall, Response
 from arithmeval.core.arm import Agent, Arm, ArmSpec
@@ -17,7 +18,6 @@ from arithmeval.core.errors import ArmRefused, OutOfRequests, Stop, TrialError
 from arithmeval.core.tool import ERROR, Json, Tool
 from arithmeval.core.trial import Conversation, TrialKey
 from arithmeval.storage.cassette import TrialCassette
-from arithmeval.tools import arms
 from arithmeval.tools.calls import run_call
 from arithmeval.tools.function import as_tool
 from arithmeval.tools.user_code import Raised, UserCode
@@ -120,9 +120,6 @@ class Asker:
 
 def _declared(spec: ArmSpec) -> Arm:
     """The arm's code. One that is only a prompt can be asked from what its recording says."""
-    for name, value in spec.params.items():
-        if fault := fault_of_param([name], value):
-            raise ArmRefused(f"Arm {spec.name!r}: {fault}")
     if arm := arms.known().get(spec.name):
         return arm
     if spec.tools or spec.agent:

@@ -35,7 +35,9 @@ FOUR = "--arith-arms=plain,tool,steps,expression"
 def with_agent(project, *arguments, define="def", also="pass"):
     project.append("conftest.py", AGENT.format(define=define, also=also))
     chosen = "--arith-arms=agent", "--arith-cases=1", "--arith-mode=record", "-m", "accuracy"
-    return project.pytest(*chosen, "--arith-results=r.json", *arguments, env={"OPENAI_BASE_URL": ""})
+    return project.pytest(
+        *chosen, "--arith-results=r.json", *arguments, env={"OPENAI_BASE_URL": ""}
+    )
 
 
 def test_the_four_arms_and_what_each_is_told(project, server, api):
@@ -54,7 +56,9 @@ def test_the_four_arms_and_what_each_is_told(project, server, api):
 def test_an_own_tool_is_recorded_and_never_run_again(project, server, workers):
     plain = (project.folder / "conftest.py").read_text()
     project.append("conftest.py", FINBOT)
-    assert project.record("--arith-arms=finbot", "-n", workers, "--arith-results=r.json").status == 0
+    assert (
+        project.record("--arith-arms=finbot", "-n", workers, "--arith-results=r.json").status == 0
+    )
     assert len({(each.system, each.body["top_p"]) for each in server.requests}) == 2
     assert all(each.system.startswith("You are FinBot.\n\nReply with") for each in server.requests)
     assert server.requests[0].tools[0]["description"] == "Work out a spreadsheet formula."
@@ -80,7 +84,9 @@ def test_an_arm_is_added_for_its_own_price_and_a_changed_one_is_refused_alone(ni
     assert "another version of the arm finbot" in night.live().summary
 
 
-@pytest.mark.parametrize(("define", "also"), [("def", "pass"), ("async def", "await asyncio.sleep(0)")])
+@pytest.mark.parametrize(
+    ("define", "also"), [("def", "pass"), ("async def", "await asyncio.sleep(0)")]
+)
 def test_an_agent_needs_no_server(project, server, define, also):
     ran = with_agent(project, define=define, also=also)
     assert (ran.status, server.requests) == (0, [])
@@ -108,7 +114,9 @@ def test_an_agent_that_fails_is_an_error_and_no_miss(project, define, also, word
 def test_an_agent_is_held_to_the_cap_and_is_searched(project):
     assert with_agent(project, "--arith-max-requests=3").status == 2
     assert len(list(project.recording.glob("agent/*"))) == 3
-    searched = project.pytest("--arith-mode=record", "-k", "smallest and linear", "--arith-search-budget=10")
+    searched = project.pytest(
+        "--arith-mode=record", "-k", "smallest and linear", "--arith-search-budget=10"
+    )
     assert (searched.status, "1 passed" in searched.text) == (0, True)
 
 
@@ -125,14 +133,22 @@ def test_samples_are_really_asked_and_a_larger_number_contains_a_smaller(project
     assert (ran.status, len(server.requests), len(project.cassettes())) == (0, 24, 24)
     assert project.replay("--arith-results=r.json").status == 0
     rows = project.json("r.json")["trials"]
-    assert [(row["sample"], row["outcome"]) for row in rows[-3:]] == [(0, "correct"), (1, "wrong"), (2, "wrong")]
+    assert [(row["sample"], row["outcome"]) for row in rows[-3:]] == [
+        (0, "correct"),
+        (1, "wrong"),
+        (2, "wrong"),
+    ]
     assert "8 passed" in project.replay("--arith-samples=1").text
 
 
 def test_calculate_gets_a_round_for_each_step(server, record, replay):
     def one_step_at_a_time(asked):
         total = asked.outputs[-1] if asked.outputs else 1
-        return total if len(asked.outputs) == 11 else [json.dumps({"first": total, "sign": "+", "second": 1})]
+        return (
+            total
+            if len(asked.outputs) == 11
+            else [json.dumps({"first": total, "sign": "+", "second": 1})]
+        )
 
     server.script = one_step_at_a_time
     twelve = " + ".join("1" * 12)
@@ -141,7 +157,10 @@ def test_calculate_gets_a_round_for_each_step(server, record, replay):
 
 
 def test_questions_in_words_are_recorded_gated_and_promoted(project, server):
-    project.write("mine.csv", 'question,answer,tag\n"How many/../minutes\nin an hour?",60,time\n2 * (3 + 4),,sums\n')
+    project.write(
+        "mine.csv",
+        'question,answer,tag\n"How many/../minutes\nin an hour?",60,time\n2 * (3 + 4),,sums\n',
+    )
     ran = project.pytest(*project.online("record"), "--arith-problems=mine.csv", "--arith-accept")
     assert (ran.status, "time" in ran.summary) == (0, True)
     assert "How many/../minutes\nin an hour?" in [each.question for each in server.requests]

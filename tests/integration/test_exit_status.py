@@ -37,7 +37,14 @@ def test_a_floor_holds_in_replay_without_the_gates_test(project, server):
 
 def test_a_miss_counts_without_asserts(project, server):
     server.script = ALWAYS_WRONG
-    command = "pytest", *project.online("record"), "--arith-cases=1", "-m", "accuracy", "--assert=plain"
+    command = (
+        "pytest",
+        *project.online("record"),
+        "--arith-cases=1",
+        "-m",
+        "accuracy",
+        "--assert=plain",
+    )
     with project.start(*command, env={"PYTHONOPTIMIZE": "1"}) as ran:
         assert ("16 failed" in ran.communicate()[0], ran.returncode) == (True, 1)
 
@@ -57,7 +64,9 @@ def test_a_test_that_names_its_own_arm_is_announced_and_concurrent(project, serv
 
 
 def test_a_wrong_guess_at_a_tests_arm_costs_little_and_counts_nothing(project, server):
-    project.write("test_own.py", WITHOUT_AN_ARM.replace('"tool"', '"plain" if problem.index else "steps"'))
+    project.write(
+        "test_own.py", WITHOUT_AN_ARM.replace('"tool"', '"plain" if problem.index else "steps"')
+    )
     ran = project.record("test_own.py", "--arith-cases=5", "--arith-concurrency=2")
     assert (ran.status, "scripted: 40 trials" in ran.summary) == (0, True)
     assert len(server.requests) <= 44
@@ -107,7 +116,9 @@ def test_a_baseline_that_was_accepted_with_an_error_still_gates(project, server)
 
 def test_a_problem_that_is_listed_again_counts_once(project, server):
     project.write("mine.txt", "2 + 3\n" * 20)
-    ran = project.pytest(*project.online("record"), "--arith-problems=mine.txt", "--arith-results=r.json")
+    ran = project.pytest(
+        *project.online("record"), "--arith-problems=mine.txt", "--arith-results=r.json"
+    )
     assert (ran.status, " 1/1" in ran.summary, "20/20" in ran.summary) == (0, True, False)
     assert [each["input_tokens"] for each in project.json("r.json")["trials"]] == [20, 40]
 

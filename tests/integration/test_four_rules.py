@@ -1,7 +1,5 @@
 """Any mix of commands, selections, faults and interruptions keeps the four rules of a run."""
 
-import _thread
-import json
 import re
 import shlex
 import shutil
@@ -18,7 +16,9 @@ from tests.support.server import Server, failure, perfect, wrong_when
 SCRIPTS = {
     "right": perfect,
     "wrong": wrong_when(lambda _: True),
-    "failing": lambda asked: failure(400, "odd") if asked.problem.operator == "*" else perfect(asked),
+    "failing": lambda asked: (
+        failure(400, "odd") if asked.problem.operator == "*" else perfect(asked)
+    ),
 }
 CTRL_C = """
 def pytest_runtest_teardown(item):
@@ -36,7 +36,9 @@ class Suite(RuleBasedStateMachine):
         self.server = Server()
         self.project = Project(Path(tempfile.mkdtemp()), self.server)
         self.project.append("conftest.py", CTRL_C)
-        self.project.record("--arith-cases=1", "--arith-distributions=linear,gaussian", "--arith-accept")
+        self.project.record(
+            "--arith-cases=1", "--arith-distributions=linear,gaussian", "--arith-accept"
+        )
         self.replayed = self.replay()
         self.advice = []
 
@@ -78,7 +80,9 @@ class Suite(RuleBasedStateMachine):
             assert outcomes, ran.text
             assert "error" not in outcomes, ran.text
             assert ending != "interrupted", ran.text
-            all_lost = {baseline.get(key) for key in keys} == {"correct"} and "correct" not in outcomes
+            all_lost = {baseline.get(key) for key in keys} == {
+                "correct"
+            } and "correct" not in outcomes
             assert accept or not all_lost, "green on a drop"
         self.check_recording(may_change=ran.status == 0)
         self.advice = ADVICE.findall(ran.text)
@@ -89,7 +93,9 @@ class Suite(RuleBasedStateMachine):
         purpose, command = data.draw(st.sampled_from(self.advice))
         self.server.script = perfect
         self.server.requests.clear()
-        words = [word for word in shlex.split(command) if word != "--arith-accept" or purpose != "finish"]
+        words = [
+            word for word in shlex.split(command) if word != "--arith-accept" or purpose != "finish"
+        ]
         ran = self.project.run(*words)
         # A finished night may still fail its gate, but it is measured.
         assert ran.status in ((0, 1) if purpose == "finish" else (0,)), f"{command}\n{ran.text}"

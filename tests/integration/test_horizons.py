@@ -35,7 +35,9 @@ def test_a_horizon_is_found_and_replayed(project, server, workers):
 
 
 def test_no_horizon_is_asked_unless_it_is_named(project, server):
-    ran = project.record("--arith-cases=1", "--arith-arms=tool", "-m", "not search and not (horizon and slow)")
+    ran = project.record(
+        "--arith-cases=1", "--arith-arms=tool", "-m", "not search and not (horizon and slow)"
+    )
     assert (ran.status, len(server.requests)) == (0, 16)
     assert project.replay("-m", "horizon").status == 2
     project.write("test_own.py", "def test_own(model): model.horizon('+', arm='tool')")

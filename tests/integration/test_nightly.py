@@ -1,11 +1,9 @@
 """Live runs, the gate, and promotion."""
 
-import shutil
-
 import pytest
 
-from tests.support.project import Project, contents
-from tests.support.server import Server, failure, perfect, wrong_when
+from tests.support.project import contents
+from tests.support.server import failure, perfect, wrong_when
 
 DEAD_DIVISION = wrong_when(lambda asked: asked.arm == "tool" and asked.problem.operator == "/")
 

@@ -144,7 +144,10 @@ def test_the_commands_after_an_error(night, server):
 
 def test_a_missing_cassette_is_asked_of_its_own_server(project, server):
     project.record("-k", "plain")
-    assert "error" not in project.run("arithmeval", "compare", project.recording, project.recording).text
+    assert (
+        "error"
+        not in project.run("arithmeval", "compare", project.recording, project.recording).text
+    )
     project.cassettes()[0].unlink()
     server.requests.clear()
     missing = project.replay("-k", "plain")

@@ -97,12 +97,17 @@ def test_a_reply_that_is_now_read_otherwise_is_listed_and_passes(old):
     assert (ran.status, "Regraded 2 outcomes" in ran.summary) == (0, True), ran.text
     assert "plain: 88.11 + 0.8304 was correct, and is now wrong" in ran.summary
     assert old.replay("--arith-accept").status == 0
-    assert (old.baseline()["grading"], old.baseline()["trials"]["plain: 88.11 + 0.8304"]) == (2, "wrong")
+    assert (old.baseline()["grading"], old.baseline()["trials"]["plain: 88.11 + 0.8304"]) == (
+        2,
+        "wrong",
+    )
     assert old.replay().status == 0
 
 
 def test_an_arm_is_added_to_format_1_and_its_wording_and_tolerance_stay(old, server):
-    ran = old.pytest(*old.online("record"), "--arith-arms=expression", "--arith-accept", "-m", "accuracy")
+    ran = old.pytest(
+        *old.online("record"), "--arith-arms=expression", "--arith-accept", "-m", "accuracy"
+    )
     assert (ran.status, len(server.requests)) == (0, 8)
     assert all("7 significant" in each.system for each in server.requests if each.outputs)
     replayed = old.replay()

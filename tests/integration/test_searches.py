@@ -61,7 +61,9 @@ def test_replay_survives_whatever_changes_hypothesis_draws(project, server):
     shutil.rmtree(project.folder / ".hypothesis", ignore_errors=True)
     for arguments, env in [(["--hypothesis-seed=5"], {}), ([], {"CI": "true"}), (["-n2"], {})]:
         # A forked process would have the unedited strategies already.
-        with project.start("pytest", *ONE, *arguments, "--arith-results=replayed.json", env=env) as ran:
+        with project.start(
+            "pytest", *ONE, *arguments, "--arith-results=replayed.json", env=env
+        ) as ran:
             assert ("1 xfailed" in ran.communicate()[0], ran.returncode) == (True, 0)
         assert (
             project.json("replayed.json")["searches"] == project.json("recorded.json")["searches"]
@@ -72,7 +74,9 @@ def test_replay_survives_whatever_changes_hypothesis_draws(project, server):
 def test_a_slow_model_is_shrunk_as_far_as_a_quick_one(project, server):
     plant(server, "four digits")
     project.record(*ONE, "--arith-name=quick", "--arith-results=quick.json")
-    out_of_time = "import hypothesis.internal.conjecture.engine as e\ne.MAX_SHRINKING_SECONDS *= 0\n"
+    out_of_time = (
+        "import hypothesis.internal.conjecture.engine as e\ne.MAX_SHRINKING_SECONDS *= 0\n"
+    )
     project.append("conftest.py", out_of_time)
     ran = project.record(*ONE, "--arith-results=slow.json")
     assert all(words in ran.text for words in ("Smallest miss:", "First miss:"))

@@ -2,11 +2,11 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+from arithmeval.config.arms import BUILT_IN, spec_of
 from arithmeval.conversation.client import Client
 from arithmeval.conversation.loop import converse
 from arithmeval.conversation.throttle import Throttle
 from arithmeval.core.prompting import Prompting
-from arithmeval.tools.arms import BUILT_IN, spec_of
 from arithmeval.tools.calculate import CALCULATE
 from arithmeval.tools.calls import run_call
 from generators import Problem

@@ -1,5 +1,6 @@
 """Trials and results made up for tests of statistics and reports."""
 
+from arithmeval.config.arms import BUILT_IN, spec_of
 from arithmeval.core.arm import ArmSpec
 from arithmeval.core.results import About, Results
 from arithmeval.core.selection import Selection
@@ -8,7 +9,6 @@ from arithmeval.core.tool import Call
 from arithmeval.core.trial import Conversation, Step, TrialKey, Usage
 from arithmeval.grading.grade import grade
 from arithmeval.inputs.text import parse_problem
-from arithmeval.tools.arms import BUILT_IN, spec_of
 from arithmeval.tools.calculate import CALCULATE
 from arithmeval.tools.calls import run_call
 

@@ -38,7 +38,11 @@ def test_the_schema_comes_from_the_signature():
 @pytest.mark.parametrize(
     ("function", "arguments", "start"),
     [
-        (interest, '{"amount": 0.12345678901234567891, "json": "1"}', '{"due": "0.12345678901234567891", '),
+        (
+            interest,
+            '{"amount": 0.12345678901234567891, "json": "1"}',
+            '{"due": "0.12345678901234567891", ',
+        ),
         (interest, '{"amount": 1, "json": 0}', "Error: DivisionByZero"),
         (interest, '{"amount": 1}', "Error: json: Field required."),
         (interest, '{"amount": 1, "json": 1, "x": 1}', "Error: x: Extra inputs"),

@@ -17,7 +17,9 @@ def test_a_results_file_keeps_everything(tmp_path):
     worded = trial(Question("How much?", "12.50"), "12.5", sample=2, reasoning_tokens=192)
     written = replace(
         results([missed, worded, trial("2 * (3 + 4)", "14")], price=(1.0, 2.0)),
-        searches=[Search(name="s", arm="tool", asked=3, first=(missed,), smallest=(missed, missed))],
+        searches=[
+            Search(name="s", arm="tool", asked=3, first=(missed,), smallest=(missed, missed))
+        ],
         horizons=[Horizon(arm="tool", operator="*", asked=1, beyond="below", trials=(missed,))],
         verdict=Verdict(status=1, reasons=("It fell.",), baseline=(worded,)),
     )
@@ -25,7 +27,10 @@ def test_a_results_file_keeps_everything(tmp_path):
     assert read_results(path) == written
     rows = arithmeval.load(path).rows()
     assert json.dumps(rows) == json.dumps(json.loads(path.read_text())["trials"])
-    assert [(row["first"], row["operator"], row["expected"]) for row in rows[1:]] == [(None, None, "12.50"), (None, "*", "14")]
+    assert [(row["first"], row["operator"], row["expected"]) for row in rows[1:]] == [
+        (None, None, "12.50"),
+        (None, "*", "14"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -42,7 +47,9 @@ def test_a_file_of_format_1_with_only_the_promised_keys(tmp_path):
     problem = {"first": "7", "operator": "*", "second": "0.8"}
     row = {**problem, "arm": "tool", "reply": "6", "answer": "6", "outcome": "wrong"}
     search = {"name": "s", "arm": "plain", "asked": 41, "smallest": problem}
-    (tmp_path / "r.json").write_text(json.dumps({"format": 1, "trials": [row, row], "searches": [search]}))
+    (tmp_path / "r.json").write_text(
+        json.dumps({"format": 1, "trials": [row, row], "searches": [search]})
+    )
     read = read_results(tmp_path / "r.json")
     assert [str(each.key) for each in read.trials] == ["tool: 7 * 0.8"]
     assert (read.searches[0].smallest_miss, read.tolerance.every_digit) == ("7 * 0.8", False)

@@ -2,6 +2,7 @@
 
 import json
 
+from arithmeval.conversation.secrets import fault_of_param
 from arithmeval.core.arm import Arm, ArmSpec
 from arithmeval.core.prompting import DIVISION_NOTE
 from arithmeval.tools.calculate import CALCULATE
@@ -35,8 +36,12 @@ def register(arm: Arm) -> None:
         raise ValueError(f"Arm {arm.name!r}: {error}") from None
     if len({tool.name for tool in tools}) < len(tools):
         raise ValueError(f"Arm {arm.name!r}: two of its tools have the same name")
+    for name, value in arm.params.items():
+        if fault := fault_of_param([name], value):
+            raise ValueError(f"Arm {arm.name!r}: {fault}")
     # One process may load the same conftest.py twice, which is no clash.
-    if arm.name in BUILT_IN or _identity(_registered.get(arm.name, arm)) != _identity(arm):
+    namesake = {name.lower(): each for name, each in known().items()}.get(arm.name.lower(), arm)
+    if arm.name in BUILT_IN or _identity(namesake) != _identity(arm):
         raise ValueError(f"Arm {arm.name!r}: another arm has that name")
     _registered[arm.name] = arm
 
