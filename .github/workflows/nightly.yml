@@ -64,20 +64,13 @@ jobs:
           key: ${{ steps.earlier.outputs.cache-primary-key }}
       - name: Summarise
         if: always()
-        run: |
-          if [ -f report.md ]; then cat report.md >> "$GITHUB_STEP_SUMMARY"; fi
-          if compgen -G 'history/*.json' > /dev/null; then
-            arithmeval report history -o trend.html
-            arithmeval report history -o trend.md
-            cat trend.md >> "$GITHUB_STEP_SUMMARY"
-          fi
+        run: if [ -f report.md ]; then cat report.md >> "$GITHUB_STEP_SUMMARY"; fi
       - uses: actions/upload-artifact@v5
         if: always()
         with:
           name: arithmeval
           path: |
             report.html
-            trend.html
             results.json
             junit.xml
             runs/
