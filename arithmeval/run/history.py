@@ -34,7 +34,7 @@ def judge_night(folder: Path, results: Results, *, alpha: float) -> tuple[list[s
         remarks.append("History: no earlier night has this model, prompts and tolerance.")
     else:
         remarks += _compared(found.earlier, {cluster[0].arm for cluster in failing})
-    doubts = clusters([fall for fall in found.falls if fall.state == "in doubt"])
+    doubts = clusters([f for f in found.falls if f.state == "in doubt" and now in f.shares])
     remarks += [
         f"Tonight neither confirms nor ends this: {describe_fall(cluster, names)}"
         for cluster in ([] if failing else doubts)

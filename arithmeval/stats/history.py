@@ -131,11 +131,11 @@ class _Track:
 
     def falls(self) -> Iterator[Fall]:
         scores = np.full((len(self._rows), len(self._columns)), np.nan)
-        for place, row in enumerate(self._rows):
-            scores[place, list(row)] = list(row.values())
+        for row, rights in enumerate(self._rows):
+            scores[row, list(rights)] = list(rights.values())
         slices = self._slices()
         asked = {label: np.isfinite(scores[:, each]).any(axis=1) for label, each in slices.items()}
-        parts = sum(asked.values()) - 1
+        parts = np.sum(list(asked.values()), axis=0) - 1
         for label, columns in slices.items():
             watch = Watch(scores[:, columns])
             for row, alpha in enumerate(self._alphas):
