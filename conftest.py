@@ -1,4 +1,4 @@
-"""The suite's wiring: the plugin, and any distributions of your own."""
+"""The suite's wiring: the plugin, and any arms and distributions of your own."""
 
 from decimal import Decimal
 from random import Random

@@ -56,7 +56,9 @@ def find_weights(size: str, folder: Path | None) -> list[Path]:
     try:
         from huggingface_hub import hf_hub_download
     except ImportError:
-        sys.exit("To fetch the weights, run: pip install -e '.[local]'. Or pass --weights FOLDER.")
+        sys.exit(
+            "To fetch the weights, run: pip install huggingface-hub. Or pass --weights FOLDER."
+        )
     repository, revision = MODELS[size]
     return [Path(hf_hub_download(repository, name, revision=revision)) for name in FILES]
 
@@ -125,12 +127,13 @@ def measuring_command(name: str, arguments: argparse.Namespace) -> str:
             "pytest",
             f"--arith-model={name}",
             f"--arith-base-url=http://127.0.0.1:{arguments.port}/v1",
+            f"--arith-name=my-{name}",
             "--arith-mode=record",
             "--arith-accept",
             f"--arith-concurrency={PARALLEL}",
             "--arith-timeout=900",
             "--arith-param=temperature=0",
-            "--arith-param=max_output_tokens=256",
+            "--arith-param=max_output_tokens=512",
             f"--arith-note=weights={source}",
             f"--arith-note=quantisation={QUANTISATION}",
             f"--arith-note=server=Ollama {server_version(arguments.port)}",

@@ -1,4 +1,4 @@
-"""Is the model right? Every problem of the run is asked without the calculator and with it."""
+"""Is the model right? Every problem of the run is asked in each arm."""
 
 import pytest
 

@@ -1,5 +1,6 @@
 """The docs' commands run, and the output that they show is what is printed."""
 
+import json
 import re
 import shlex
 import shutil
@@ -10,6 +11,15 @@ from arithmeval.config.options import OPTIONS
 from tests.support.project import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+FINANCE = """
+import generators
+
+def run_formula(formula):
+    return f"{generators.restore(formula).result:f}"
+
+async def assistant(question):
+    return run_formula(question.removeprefix("What is ").rstrip("?"))
+"""
 
 
 def blocks(page, language):
@@ -38,7 +48,10 @@ def test_offline_commands_print_what_is_shown(project, block):
 def test_commands_that_need_a_server(project, server, block):
     """Against the scripted server, and smaller than written."""
     project.write("invoices.csv", "first,operator,second\n221,*,645\n")
-    project.append("pytest.ini", "arith_cases = 1\narith_search_budget = 10\n")
+    project.write("questions.csv", blocks(ROOT / "docs/problems.md", "csv")[0])
+    project.append(
+        "pytest.ini", "arith_cases = 1\narith_search_budget = 10\narith_horizon_budget = 8\n"
+    )
     lines = [shlex.split(line, comments=True) for line in block.replace("\\\n", "").splitlines()]
     for words in (words for words in lines if words[:1] in (["pytest"], ["arithmeval"])):
         if words[:2] == ["arithmeval", "promote"]:
@@ -50,9 +63,17 @@ def test_commands_that_need_a_server(project, server, block):
 
 @pytest.mark.parametrize("block", commands("python"))
 def test_python_examples(project, server, block):
+    if "pandas" in block:
+        (project.folder / "cassettes").symlink_to(ROOT / "cassettes")
+        project.write("example.py", block)
+        assert "wrong_operand" in project.run("example").text
+        return
     if "def test_" not in block:
+        project.write("finance.py", FINANCE)
         project.append("conftest.py", block)
-        assert project.record("--arith-distributions=percent").status == 0
+        arm = re.search(r'Arm\("(\w+)"', block)
+        ran = project.record(f"--arith-arms={arm[1]}" if arm else "--arith-distributions=percent")
+        assert (ran.status, "100.0%" in ran.summary, block.count("\n") < 15) == (0, True, True)
         return
     project.write("test_example.py", block)
     assert project.record("test_example.py", "-m", "", "--arith-search-budget=20").status == 0
@@ -69,3 +90,18 @@ def test_every_option_is_documented():
 def test_links(page):
     links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_every_key_of_a_results_file_is_documented():
+    def keys(value):
+        if isinstance(value, list):
+            return {key for each in value for key in keys(each)}
+        if not isinstance(value, dict):
+            return set()
+        inner = [each for key, each in value.items() if key not in ("params", "tools", "notes")]
+        return value.keys() | keys(inner)
+
+    page = (ROOT / "docs/formats.md").read_text(encoding="utf-8")
+    found = keys(json.loads((ROOT / "tests/support/released/format-2/responses.json").read_bytes()))
+    assert {"digits_90", "beside", "output"} <= found
+    assert [key for key in found if f"`{key}`" not in page] == []

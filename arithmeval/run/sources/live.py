@@ -12,7 +12,7 @@ from arithmeval.run.sources.record import RecordSource
 from arithmeval.run.sources.replay import Conclusion
 from arithmeval.storage.atomic import write_atomically
 from arithmeval.storage.baseline import Baseline
-from arithmeval.storage.history import add_night
+from arithmeval.storage.history import add_night, read_history
 from arithmeval.storage.live_run import RUN, RUN_FILE, LiveRun
 from arithmeval.storage.manifest import Manifest
 from arithmeval.storage.recording import RESULTS, Recording
@@ -31,6 +31,9 @@ class LiveSource(RecordSource):
             raise BadInput(f"--arith-resume: that run was made with {' and '.join(made_with)}")
         if self.manifest and self.manifest.scope != settings.scope:
             raise BadInput("--arith-resume: that run was made with other problems, arms or samples")
+        if settings.options.history:
+            # A history that cannot be read is refused before the night is paid for.
+            read_history(settings.options.history)
         if settings.options.accept and settings.manifest:
             require_same_model(settings.prompting.model, settings.folder, settings.manifest)
 
