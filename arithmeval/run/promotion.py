@@ -88,7 +88,7 @@ def _losses(
 def _command_to_complete(settings: Settings, run: Recording) -> str:
     if marker := RUN_FILE.read_if_present(run.folder / RUN):
         return marker.complete_command
-    commands = replace(settings.commands, server=run.server(settings.prompting))
+    commands = replace(settings.commands, server=run.server(settings.manifest))
     return commands.for_marker("accuracy").record("--arith-accept")
 
 

@@ -11,7 +11,7 @@ from arithmeval.conversation.agent import converse_with_agent
 from arithmeval.conversation.loop import APIS, converse
 from arithmeval.conversation.types import RequestedCall
 from arithmeval.core.arm import ArmSpec
-from arithmeval.core.errors import NeverRan, NotRecorded, Stop, TrialError
+from arithmeval.core.errors import BadInput, NeverRan, NotRecorded, Stop, TrialError
 from arithmeval.core.formatting import shown
 from arithmeval.core.prompting import Prompting
 from arithmeval.core.trial import Conversation, TrialKey
@@ -70,12 +70,14 @@ class Recording:
         except (*MALFORMED, OSError, TrialError) as error:
             raise TrialError(f"{shown(path)} is damaged ({fault(error)}). {_MEND}") from None
 
-    def server(self, prompting: Prompting) -> str | None:
+    def server(self, manifest: Manifest | None) -> str | None:
         """The base URL in a cassette. It is only ever printed, as advice."""
-        endpoint = f"/{APIS[prompting.api].ENDPOINT}"
-        for folder in filter(Path.is_dir, self.folder.glob("*")):
-            with suppress(*MALFORMED, OSError, StopIteration):
-                url = TrialCassette.load(next(folder.glob("*.json"))).url
+        if manifest is None:
+            return None
+        endpoint = f"/{APIS[manifest.prompting.api].ENDPOINT}"
+        for arm in manifest.arms:
+            with suppress(*MALFORMED, OSError, StopIteration, BadInput):
+                url = TrialCassette.load(next(self.cassettes_of(arm))).url
                 if url.endswith(endpoint):
                     return url.removesuffix(endpoint)
         return None

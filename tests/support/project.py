@@ -36,6 +36,7 @@ class Finished:
     @property
     def summary(self):
         """What arithmeval printed at the end, without pytest's own lines."""
+        assert "= arithmeval =" in self.text, self.text
         return re.split(r"\n=+ ", self.text.split("= arithmeval =")[1])[0].lstrip("=\n")
 
     def command_after(self, words):

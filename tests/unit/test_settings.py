@@ -29,12 +29,12 @@ def test_a_bad_option_is_named_in_one_line(tmp_path, name, text):
 def test_precedence(tmp_path):
     made = settings(tmp_path, model="m", mode="record", seed="1", cases="1", param=["top_p=1"])
     RecordSource(made)._declare("plain")
-    assert settings(tmp_path, model="m").selection.seed == 1
-    assert settings(tmp_path, {"seed": "2"}, model="m").selection.seed == 2
-    assert settings(tmp_path, {"seed": "2"}, model="m", seed="3").selection.seed == 3
+    assert settings(tmp_path, model="m").scope.selection.seed == 1
+    assert settings(tmp_path, {"seed": "2"}, model="m").scope.selection.seed == 2
+    assert settings(tmp_path, {"seed": "2"}, model="m", seed="3").scope.selection.seed == 3
     assert settings(tmp_path, model="m").prompting.params == {"top_p": 1}
     other = settings(tmp_path, {"model": "m", "name": "m"}, model="other")
-    assert (other.selection.seed, other.prompting.params) == (0, {})
+    assert (other.scope.selection.seed, other.prompting.params) == (0, {})
 
 
 def test_parameters_are_typed_and_nested(tmp_path):

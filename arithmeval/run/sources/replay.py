@@ -69,7 +69,7 @@ class ReplaySource:
 
     @cached_property
     def _recorded_server(self) -> str | None:
-        return suggest_server(self.recording.server(self.settings.prompting))
+        return suggest_server(self.recording.server(self.manifest))
 
     def select(self, tests: list[str]) -> None:
         """Name these tests in every command that is printed from now on."""
