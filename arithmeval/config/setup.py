@@ -15,6 +15,7 @@ from arithmeval.core.selection import Selection
 from arithmeval.core.tool import Json
 from arithmeval.inputs.problem_file import read_problems
 from arithmeval.storage.manifest import Manifest
+from generators.distributions import MAX_DIGITS
 
 DRAWING = ("seed", "cases", "digits", "sigma", "terms", "distributions")
 _WORDING = ("api", "system", "question", "instruction")
@@ -47,6 +48,12 @@ def choose_scope(options: Options, manifest: Manifest | None) -> tuple[Scope, li
     if manifest and not drawing:
         return scope, []
     selection = replace(selection, file=None, drawn=True)
+    rounded = [name for name in selection.distributions if not name.startswith("integer")]
+    if rounded and selection.digits > MAX_DIGITS:
+        raise BadInput(
+            f"--arith-digits: '{selection.digits}' must be at most {MAX_DIGITS} for {rounded[0]}. "
+            "For longer operands, add --arith-distributions integer."
+        )
     return replace(scope, selection=selection, problems=selection.draw()), selection.warnings()
 
 

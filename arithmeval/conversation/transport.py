@@ -11,7 +11,7 @@ from time import monotonic
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-import brotli  # type: ignore[import-untyped]
+import brotli
 import openai
 
 from arithmeval.core.errors import Stop, TrialError, Unmeasured

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections import Counter
+from contextlib import nullcontext
 from datetime import timedelta
 from statistics import fmean
 from time import monotonic
@@ -21,8 +22,12 @@ FIRST_LINE_AFTER = 5.0
 
 
 def say(config: pytest.Config, line: str) -> None:
-    """Print a line between pytest's own."""
-    if reporter := config.pluginmanager.get_plugin("terminalreporter"):
+    """Print a line between pytest's own, even while a test's output is being captured."""
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    capture = config.pluginmanager.get_plugin("capturemanager")
+    if reporter is None:
+        return
+    with capture.global_and_fixture_disabled() if capture else nullcontext():
         if config.get_terminal_writer().width_of_current_line:
             reporter.ensure_newline()
         if config.get_terminal_writer().width_of_current_line:

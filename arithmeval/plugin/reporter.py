@@ -98,9 +98,8 @@ class Reporter:
         elif gate:
             blocks.append("Regression gate: FAILED, as told above.")
         if (spent := self._run.source.spent).requests:
-            blocks.append(
-                f"Sent {count(spent.requests, 'request')}, with {count(spent.retries, 'retry', 'retries')}."
-            )
+            retries = count(spent.retries, "retry", "retries")
+            blocks.append(f"Sent {count(spent.requests, 'request')}, with {retries}.")
         blocks += map(Verbatim, advice(self._run, ended, verbose=verbose))
         terminalreporter.section("arithmeval")
         if blocks:

@@ -13,10 +13,8 @@ def advice(run: Run, ended: Ended, *, verbose: bool) -> list[str]:
     if source.is_fresh or ended.stopped or options.strict:
         return lines
     if ended.results.errors and source.threads:
-        return [
-            *lines,
-            f"To ask the errors again: {source.commands.record(*['--arith-accept'] * options.accept)}",
-        ]
+        again = source.commands.record(*["--arith-accept"] * options.accept)
+        return [*lines, f"To ask the errors again: {again}"]
     if not options.accept and _differs_from_baseline(run, ended):
         # A search that was drawn anew is not in the recording yet, so it needs the same mode.
         command = source.commands.record if source.threads else source.commands.replay
@@ -36,7 +34,8 @@ def _regraded(run: Run, ended: Ended, *, verbose: bool) -> list[str]:
     ]
     changes = expectations.regraded(trials, ended.results.searches)
     if expectations.other_tolerance:
-        why = f"the baseline's tolerance is {baseline.tolerance.describe()}, so misses count as expected"
+        held = baseline.tolerance.describe()
+        why = f"the baseline's tolerance is {held}, so misses count as expected"
     elif changes:
         why = "the baseline was graded by other rules, and --arith-accept brings it up to date"
     else:

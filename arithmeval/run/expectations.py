@@ -37,7 +37,7 @@ class Expectations:
         return self.baseline is not None and self.baseline.tolerance != self.tolerance
 
     def graded_otherwise(self, entry: str) -> bool:
-        """Whether the baseline's entry comes from another release's grading or another tolerance."""
+        """Whether the baseline's entry comes from another grading or tolerance."""
         if self.baseline is None or self.fresh:
             return False
         return self.other_tolerance or self.baseline.grading != GRADING or entry in self._stale

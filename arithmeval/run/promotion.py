@@ -48,7 +48,8 @@ def require_no_loss(run: Path, target: Path) -> None:
     losses = _losses(settings, new, old, held, set(own)) if held else []
     if losses:
         raise BadInput(
-            f"{shown(run)} cannot replace {shown(target)}, which would lose {' and '.join(losses)}. {_FORCE}"
+            f"{shown(run)} cannot replace {shown(target)}, which would lose "
+            f"{' and '.join(losses)}. {_FORCE}"
         )
     # A run must have every trial of its own, but for those that the old recording lacks too.
     excused = {key for key in held.scope.trial_keys() if not old.holds(key)} if held else set()

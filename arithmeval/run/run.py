@@ -109,10 +109,10 @@ class Run:
         return search
 
     def horizon(self, arm: str, operator: str, *, may_ask: bool) -> Horizon:
-        if self.source.threads and not may_ask:
-            raise BadInput("A horizon is asked only by a test marked horizon, under -m horizon.")
         try:
             with self._noting(arm):
+                if self.source.threads and not may_ask:
+                    raise BadInput("A horizon is asked only by a test marked so, under -m horizon.")
                 horizon = self._horizons.find((arm, operator), self.plan.ladders_ahead())
         except NotRecorded:
             if not self.source.recording.ladder_path(arm, operator).exists():

@@ -53,7 +53,7 @@ def too_many_errors(errors: int, trials: int) -> str | None:
 
 
 def errors_beyond_limit(ledger: Ledger, counted: list[Trial]) -> str | None:
-    """Each group has the limit by itself, so that many good trials in one hide none in the other."""
+    """The counted trials have the limit to themselves too, so that no search can dilute it."""
     for trials in counted, [*counted, *ledger.uncounted.values()]:
         errors = [each for each in trials if not each.measured and each.key not in ledger.excused]
         if reason := too_many_errors(len(errors), len(trials)):

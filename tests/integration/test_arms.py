@@ -16,7 +16,8 @@ def spreadsheet(formula: str) -> str:
     value = generators.evaluate(formula)
     return f"The cell shows {Decimal(value.numerator) / value.denominator:f}"
 
-arithmeval.register(Arm("finbot", system="You are FinBot.", tools=[spreadsheet], params={"top_p": 1}))
+finbot = Arm("finbot", system="You are FinBot.", tools=[spreadsheet], params={"top_p": 1})
+arithmeval.register(finbot)
 '''
 AGENT = """
 import arithmeval, asyncio, generators, pathlib, time

@@ -109,10 +109,11 @@ class ReplaySource:
                 changed = [
                     f.name for f in fields(ours) if getattr(ours, f.name) != getattr(held, f.name)
                 ]
+                folder = shown(self.recording.folder / safe_name(name))
                 found[name] = (
                     f"The arm {name} was recorded with other {' and '.join(changed)}, so it is not "
-                    f"run. Give it a new name, or delete {shown(self.recording.folder / safe_name(name))} "
-                    "and record it again, or make a recording of its own:\n"
+                    f"run. Give it a new name, or delete {folder} and record it again, or make a "
+                    "recording of its own:\n"
                     f"  {command_for_a_new_recording(self.settings)}"
                 )
         return found
