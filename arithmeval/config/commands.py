@@ -18,9 +18,10 @@ class Commands:
     """The command line's own options, as typed."""
     server: str | None = None
     tests: tuple[str, ...] = ()
+    ini_sets_mode: bool = False
 
     def replay(self, *extra: str) -> str:
-        return self._build(Repeat.ALWAYS, *extra)
+        return self._build(Repeat.ALWAYS, *["--arith-mode=replay"] * self.ini_sets_mode, *extra)
 
     def record(self, *extra: str) -> str:
         return self._build(Repeat.ONLINE, "--arith-mode=record", *extra)
@@ -28,9 +29,12 @@ class Commands:
     def resume(self, run: Path) -> str:
         return self._build(Repeat.TO_RESUME, "--arith-mode=live", f"--arith-resume={shown(run)}")
 
-    def promote(self, run: Path) -> str:
-        cassettes = (f"--cassettes={text}" for text in self.flags.get("cassettes", []))
-        return shlex.join(["arithmeval", "promote", shown(run), *cassettes])
+    def promote(self, run: Path, target: Path) -> str:
+        """That command knows no ini file but the nearest pytest.ini, so it is told what differs."""
+        words = ["arithmeval", "promote", shown(run)]
+        if shown(target.parent) != "cassettes" or "cassettes" in self.flags or self._ini_words():
+            words.append(f"--cassettes={shown(target.parent)}")
+        return shlex.join(words)
 
     def into(self, folder: Path) -> "Commands":
         """The same commands for the recording in another folder."""
@@ -38,13 +42,15 @@ class Commands:
         return replace(self, name=folder.name, flags=flags)
 
     def selecting(self, *tests: str) -> "Commands":
-        return replace(self, tests=tests)
+        return replace(self, tests=(*self._ini_words(), *tests))
 
     def for_marker(self, marker: str) -> "Commands":
         """The same commands for all the tests with a marker, and no floor that they cannot meet."""
-        kept = (word for word in self.tests if word.startswith(("--config-file=", "--override-")))
         flags = {name: texts for name, texts in self.flags.items() if name != "floor"}
-        return replace(self, flags=flags, tests=(*kept, "-m", marker))
+        return replace(self, flags=flags, tests=(*self._ini_words(), "-m", marker))
+
+    def _ini_words(self) -> list[str]:
+        return [word for word in self.tests if word.startswith(("--config-file=", "--override-"))]
 
     def _build(self, level: Repeat, *extra: str) -> str:
         words = ["pytest", "--arith-model", self.model]

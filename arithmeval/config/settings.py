@@ -17,6 +17,7 @@ from arithmeval.config.setup import (
     choose_scope,
     differences,
 )
+from arithmeval.conversation.secrets import holds_secret
 from arithmeval.core.arm import ArmSpec
 from arithmeval.core.errors import BadInput
 from arithmeval.core.formatting import shown
@@ -91,8 +92,9 @@ def resolve(flags: Given, ini: Given, tests: tuple[str, ...] = ()) -> Settings:
             model=model,
             name=recording.folder.name,
             flags=flags.listed(),
-            server=options.base_url,
+            server=_server_to_print(options, flags),
             tests=tests,
+            ini_sets_mode="mode" in ini.listed(),
         ),
         warnings=warnings,
     )
@@ -141,11 +143,11 @@ def refuse_to_mix(settings: Settings) -> None:
     if manifest and (made_with := differences(settings.prompting, manifest.prompting)):
         raise BadInput(
             f"{shown(settings.folder)} was recorded with {' and '.join(made_with)}. Other settings "
-            f"need a recording of their own: {command_for_a_new_recording(settings)}"
+            f"need a recording of their own: {_command_for_a_new_recording(settings)}"
         )
 
 
-def command_for_a_new_recording(settings: Settings) -> str:
+def _command_for_a_new_recording(settings: Settings) -> str:
     names = (f"{settings.folder.name}-{number}" for number in range(2, 10_000))
     spare = next(name for name in names if not settings.folder.with_name(name).exists())
     return replace(settings.commands, name=spare).record()
@@ -170,6 +172,12 @@ def _merge(flags: dict[str, Any], ini: dict[str, Any]) -> Options:
         except ValueError as error:
             raise BadInput(f"OPENAI_BASE_URL {error}") from None
     return options
+
+
+def _server_to_print(options: Options, flags: Given) -> str | None:
+    """A secret URL from the ini file or the environment is found there again."""
+    url = options.base_url
+    return None if url and holds_secret(url) and "base_url" not in flags.listed() else url
 
 
 def _read_baseline(recording: Recording, *, accept: bool) -> Baseline | None:

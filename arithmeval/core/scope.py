@@ -23,30 +23,42 @@ class Scope:
     def widened_by(self, other: "Scope") -> "Scope":
         """This scope with what the other adds. Problems of another draw are left out."""
         ours, theirs = self.selection, other.selection
-        drawn = self if ours.drawn else other
-        if ours.drawn and theirs.drawn and _is_larger_draw(theirs, ours):
-            drawn = other
+        selection, drawn = self._joined_draw(other)
         own = self._from_file()
         if theirs.file:
-            # A file's new version replaces its old one, and another file joins it.
-            older = [] if ours.file == theirs.file else own
             listed = {str(each) for each in other.problems}
-            own = [each for each in older if str(each) not in listed]
+            older = [each for each in own if str(each) not in listed]
+            # A file's new version replaces its old one, and another file joins it.
+            own = [] if ours.file == theirs.file and older != own else older
             start = max((each.index + 1 for each in own), default=0)
             own += [replace(each, index=each.index + start) for each in other._from_file()]
         files = (name for each in (ours, theirs) if each.file for name in each.file.split(" + "))
         return Scope(
-            selection=replace(drawn.selection, file=" + ".join(dict.fromkeys(files)) or None),
-            problems=[each for each in drawn.problems if each.distribution != "custom"] + own,
+            selection=replace(selection, file=" + ".join(dict.fromkeys(files)) or None),
+            problems=drawn + own,
             arms=tuple(dict.fromkeys(self.arms + other.arms)),
             samples=max(self.samples, other.samples),
         )
 
+    def _joined_draw(self, other: "Scope") -> tuple[Selection, list[AnyProblem]]:
+        ours, theirs = self.selection, other.selection
+        if not ours.drawn:
+            return theirs, other._drawn()
+        sized_alike = replace(
+            theirs, cases=ours.cases, distributions=ours.distributions, file=ours.file
+        )
+        if sized_alike != ours:
+            return ours, self._drawn()
+        if theirs.cases > ours.cases and set(theirs.distributions) >= set(ours.distributions):
+            return theirs, other._drawn()
+        new = [name for name in theirs.distributions if name not in ours.distributions]
+        if theirs.cases != ours.cases:
+            return ours, self._drawn()
+        joined = replace(ours, distributions=(*ours.distributions, *new))
+        return joined, self._drawn() + [each for each in other.problems if each.distribution in new]
+
+    def _drawn(self) -> list[AnyProblem]:
+        return [each for each in self.problems if each.distribution != "custom"]
+
     def _from_file(self) -> list[AnyProblem]:
         return [each for each in self.problems if each.distribution == "custom"]
-
-
-def _is_larger_draw(one: Selection, other: Selection) -> bool:
-    alike = replace(one, cases=other.cases, distributions=other.distributions, file=other.file)
-    wider = set(one.distributions) >= set(other.distributions)
-    return alike == other and wider and one.cases >= other.cases

@@ -76,7 +76,10 @@ class Collection:
                 item.add_marker("search")
         yield
         costly = [item.stash[PLANNED] for item in items if _kind(item) in ("search", "horizon")]
-        if unwanted := self._run.unwanted(costly, named_markers(config)) if costly else None:
+        named = named_markers(config)
+        if all(_kind(item) == "search" for item in items):
+            named |= {"search"}
+        if unwanted := self._run.unwanted(costly, named) if costly else None:
             left_out = {
                 item: None
                 for item in items
@@ -144,7 +147,8 @@ def _kind(item: pytest.Item) -> Kind | None:
 
 
 def _takes_model(item: pytest.Item) -> bool:
-    return "model" in getattr(item, "fixturenames", ())
+    """An accuracy test may also get it by `request.getfixturevalue`."""
+    return "model" in getattr(item, "fixturenames", ()) or bool(item.get_closest_marker("accuracy"))
 
 
 def takes_gate(item: pytest.Item) -> bool:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Generator
 from typing import Any
+from unittest import TestCase
 
 import pytest
 
@@ -50,7 +51,7 @@ class Execution:
     def pytest_runtest_setup(self, item: pytest.Item) -> Hook:
         """A fixture may do the asking, so the watch begins here."""
         test = item.stash.get(PLANNED, None)
-        kind = test.kind if test else "accuracy" * bool(item.get_closest_marker("accuracy"))
+        kind = test.kind if test else None
         self._stash[WATCH] = Watch(
             test=item.nodeid,
             counts=kind == "accuracy",
@@ -86,28 +87,45 @@ class Execution:
         return True
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_makereport(self, item: pytest.Item) -> Hook:
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Hook:
         """If it were raised, pytest would walk each xfail's traceback, at twice a trial's cost."""
         report = yield
+        if report.failed and call.when == "call" and self._is_expected_in_unittest(item, call):
+            item.stash[_EXPECTED_MISS] = "as in the baseline"
         if report.when == "call" and (reason := item.stash.get(_EXPECTED_MISS, None)):
             del item.stash[_EXPECTED_MISS]
             report.outcome, report.wasxfail = "skipped", reason
             report.longrepr = f"expected miss: {reason}"
         return report
 
+    def _is_expected_in_unittest(self, item: pytest.Item, call: pytest.CallInfo[None]) -> bool:
+        """A TestCase reports its own failure, without passing through `pytest_pyfunc_call`."""
+        watch = self._stash[WATCH]
+        asserted = call.excinfo and call.excinfo.errisinstance(AssertionError)
+        if not (
+            asserted
+            and isinstance(getattr(item, "instance", None), TestCase)
+            and _has_counted_miss(watch)
+        ):
+            return False
+        return isinstance(self._rule(watch, failed=True), pytest.xfail.Exception)
+
     def _trials(self, item: pytest.Function, watch: Watch) -> Running:
         # Under PYTHONOPTIMIZE the test's own assert may be gone, so a miss counts without it.
         failed = bool(sys.flags.optimize)
         try:
             yield
-        except AssertionError:
+        except (AssertionError, pytest.fail.Exception) as failure:
             if outcome := self._explained(watch):
                 return outcome
-            if not watch.counts or all(trial.correct for trial in watch.asked):
+            if not _has_counted_miss(watch) or isinstance(failure, pytest.xfail.Exception):
                 raise
             failed = True
         finally:
             self._add_junit_properties(item, watch.asked)
+        return self._rule(watch, failed=failed)
+
+    def _rule(self, watch: Watch, *, failed: bool) -> BaseException | None:
         counted = watch.asked if watch.counts else []
         outcomes = (self._expectations.for_trial(trial) for trial in counted if trial.measured)
         if against := [
@@ -164,7 +182,11 @@ class Execution:
 
 
 def _is_ours(item: pytest.Item) -> bool:
-    return PLANNED in item.stash or takes_gate(item) or bool(item.get_closest_marker("accuracy"))
+    return PLANNED in item.stash or takes_gate(item)
+
+
+def _has_counted_miss(watch: Watch) -> bool:
+    return watch.counts and not all(trial.correct for trial in watch.asked)
 
 
 def _failure(told: str, remark: str = "") -> BaseException:

@@ -1,5 +1,6 @@
 """Ends the run in the controller: the files, the scorecard and the exit status."""
 
+import os
 from collections.abc import Generator
 from dataclasses import replace
 from typing import Any
@@ -43,11 +44,13 @@ class Reporter:
         except KeyboardInterrupt:
             self._interrupted = True
             run.stop_asking(at_once=True)
-        if not (run.plan.tests or run.ledger.trials() or run.ledger.uncounted):
+        if not (run.plan.tests or run.ledger.is_in_use()):
             return
         if session.config.getoption("lf", False):
             # The failures that --lf goes by have just changed.
-            run.source.select(sorted(run.plan.tests))
+            root = os.path.relpath(session.config.rootpath, session.config.invocation_params.dir)
+            prefix = "" if root == "." else f"{root}/"
+            run.source.select([prefix + test for test in sorted(run.plan.tests)])
         ended = conclude(
             run, Session(int(session.exitstatus), session.testsfailed, self._interrupted)
         )
@@ -86,10 +89,6 @@ class Reporter:
             terminalreporter.section("regression gate")
             terminalreporter.write_line(as_text(details))
         blocks: list[Block] = []
-        if results.trials or results.searches or results.horizons:
-            blocks += scorecard.terminal(results, verbose=verbose)
-        elif results.about.tools_unsupported:
-            blocks += scorecard.shortfalls(results)
         if gate and gate.passed:
             blocks += [
                 "Regression gate: passed.",
@@ -101,6 +100,10 @@ class Reporter:
             retries = count(spent.retries, "retry", "retries")
             blocks.append(f"Sent {count(spent.requests, 'request')}, with {retries}.")
         blocks += map(Verbatim, advice(self._run, ended, verbose=verbose))
+        if results.trials or results.searches or results.horizons:
+            blocks[:0] = scorecard.terminal(results, verbose=verbose, lines_below=len(blocks))
+        elif results.about.tools_unsupported:
+            blocks[:0] = scorecard.shortfalls(results)
         terminalreporter.section("arithmeval")
         if blocks:
             terminalreporter.write_line(as_text(blocks))

@@ -67,9 +67,13 @@ def _start_run(
 
 def _selection(config: pytest.Config) -> tuple[str, ...]:
     """The words with which pytest would select the same tests again."""
+    typed = list(map(str, config.invocation_params.args))
     words = list(config.getoption("file_or_dir"))
     for name, flag in _SELECTING.items():
         given = config.getoption(name, None) or []
+        if name == "override_ini":
+            # pytest adds some of its own, for flags such as --strict-markers.
+            given = [each for each in given if any(each in word for word in typed)]
         words += [f"{flag}={each}" for each in ([given] if isinstance(given, str) else given)]
     for name, flag in ("keyword", "-k"), ("markexpr", "-m"):
         words += [flag, given] if (given := config.getoption(name)) else []

@@ -58,7 +58,7 @@ def out_of_range(results: Results) -> list[Block]:
         for score, only in (("100%", {True}), ("0%", {False}))
         if (arms := [arm for arm, seen in outcomes.items() if seen == only])
     ]
-    if not told:
+    if not told or results.about.incomplete:
         return []
     line = f"With {' and '.join(told)}, this size of problem cannot tell where the limit lies."
     if command := results.about.horizon_command:

@@ -17,6 +17,8 @@ __all__ = ["figures", "headline", "shortfalls", "terminal", "when"]
 
 _LINES = 34
 """For up to four arms. Each further arm gets two more."""
+_SCREEN = 38
+"""With what follows the scorecard, but without the two rules that pytest draws around it."""
 _COLUMNS = 110
 _FEWEST_SLICES = 6
 _LONGEST_LABEL = 24
@@ -53,11 +55,11 @@ def headline(results: Results) -> str:
     return f"{line}, {verb} {when(about.recorded, about.last_recorded)}"
 
 
-def terminal(results: Results, *, verbose: bool = False) -> list[Block]:
+def terminal(results: Results, *, verbose: bool = False, lines_below: int = 0) -> list[Block]:
     """What a run prints at its end, between its verdict's details and its next step."""
     if verbose or not (results.trials or results.horizons):
         return [*searches.in_full(results), "", *figures(results), *shortfalls(results)]
-    return _one_screen(results)
+    return _one_screen(results, min(_LINES, _SCREEN - lines_below))
 
 
 def figures(results: Results) -> list[Block]:
@@ -81,7 +83,7 @@ def figures(results: Results) -> list[Block]:
     return blocks + horizons.table(results)
 
 
-def _one_screen(results: Results) -> list[Block]:
+def _one_screen(results: Results, lines: int) -> list[Block]:
     """Details give way one by one until the rest fits. Warnings never do."""
     found, above = (
         searches.brief(results.searches),
@@ -94,7 +96,7 @@ def _one_screen(results: Results) -> list[Block]:
     wholes = None if cell is cells.share else scores[summary.WHOLE]
     below = [*_time_and_cost(results, wholes), *_samples(results), *_summary_lines(results)]
     details = [*_funnels(results), *_misses(results, most=4)]
-    lines = _LINES + 2 * max(0, len(scores[summary.WHOLE]) - 4)
+    lines += 2 * max(0, len(scores[summary.WHOLE]) - 4)
     warnings = [*caveats.out_of_range(results), *shortfalls(results)]
 
     def screen(slices: int) -> list[Block]:

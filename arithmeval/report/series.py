@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date
 
 from arithmeval.core.night import History, Night
-from arithmeval.core.results import Results
+from arithmeval.core.results import Results, Verdict
 from arithmeval.core.trial import Trial, TrialKey
 from arithmeval.report import setups
 
@@ -15,7 +15,7 @@ Series = dict[str, list[Results]]
 def arrange(results: list[Results]) -> Series:
     found: list[list[Results]] = []
     for part in sorted(results, key=lambda each: each.about.recorded):
-        nights = next((each for each in found if all(setups.same(part, n) for n in each)), None)
+        nights = next((each for each in found if all(_alike(part, n) for n in each)), None)
         if nights is None:
             found.append([part])
         elif _are_parts_of_one_run(nights[-1], part):
@@ -39,12 +39,29 @@ def history_of(runs: Series, history: History | None = None) -> History | None:
     known = {night.run for night in nights}
     for run in repeated:
         try:
-            night = Night.of(run)
+            night = Night.of(run if run.about.mode == "live" else _as_its_own_baseline(run))
         except ValueError as error:
             left_out.append(f"A run of {run.about.model} is left out of the trend: {error}.")
         else:
             nights += [night] * (night.run not in known)
     return History(nights=sorted(nights, key=lambda night: night.run), left_out=left_out)
+
+
+def _as_its_own_baseline(run: Results) -> Results:
+    """Or the first night that is judged against a recording would look like a promotion."""
+    verdict = run.verdict or Verdict()
+    return replace(run, verdict=replace(verdict, baseline=verdict.baseline or tuple(run.measured)))
+
+
+def _alike(one: Results, other: Results) -> bool:
+    """Pooling problems of other lengths, or other numbers of samples, would blur both scores."""
+    ours, theirs = _shape(one), _shape(other)
+    return setups.same(one, other) and (ours == theirs or not (ours and theirs))
+
+
+def _shape(results: Results) -> tuple[int, int] | None:
+    drawn = [trial.key for trial in results.trials if trial.problem.distribution != "custom"]
+    return max(((key.problem.terms or 0, key.sample) for key in drawn), default=None)
 
 
 def _keyed(results: Results) -> dict[TrialKey, Trial]:

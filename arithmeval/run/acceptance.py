@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from arithmeval.config.settings import Settings
 from arithmeval.core.errors import TrialError
+from arithmeval.core.formatting import count
 from arithmeval.core.results import Results
 from arithmeval.core.scope import Scope
 from arithmeval.core.tolerance import Tolerance
@@ -72,14 +73,30 @@ def regraded(recording: Recording, baseline: Baseline, known: list[AnyProblem]) 
 
 
 def lacking_to_widen(
-    recording: Recording, held: Scope, wider: Scope, supports: Callable[[str], bool]
+    recording: Recording, held: Manifest, wider: Scope, supports: Callable[[str], bool]
 ) -> int:
     """The trials without which the wider scope would not replay, where the held one did."""
-    if wider == held:
+    if wider == held.scope:
         return 0
-    never_whole = {key.arm for key in held.trial_keys() if not recording.holds(key)}
-    needed = (key for key in wider.trial_keys() if key.arm not in never_whole and supports(key.arm))
-    return sum(not recording.holds(key) for key in needed)
+    # A test of the user's may ask every problem in an arm that is outside the scope.
+    added = set(wider.arms) - set(held.scope.arms)
+    before = replace(held.scope, arms=tuple(held.arms.keys() - added))
+    never_whole = {key.arm for key in before.trial_keys() if not recording.holds(key)}
+    arms = tuple(filter(supports, (held.arms.keys() | added) - never_whole))
+    return sum(not recording.holds(key) for key in replace(wider, arms=arms).trial_keys())
+
+
+def left_out_of(wider: Scope, *, held: Scope, run: Scope) -> list[str]:
+    """A sentence on each group of problems that the recording will not replay by default."""
+    kept, lines = set(map(str, wider.problems)), []
+    if dropped := len(set(map(str, held.problems)) - kept):
+        lines.append(f"The file's new version leaves out {count(dropped, 'problem')} of the old.")
+    if apart := len(set(map(str, run.problems)) - kept):
+        lines.append(
+            f"Drawn otherwise than the recording's own, {count(apart, 'problem')} of this run "
+            "will replay only with the same options."
+        )
+    return lines
 
 
 def _regraded(

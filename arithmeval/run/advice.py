@@ -10,6 +10,8 @@ _REGRADED_SHOWN = 5
 def advice(run: Run, ended: Ended, *, verbose: bool) -> list[str]:
     source, options = run.source, run.settings.options
     lines = [*_regraded(run, ended, verbose=verbose), *ended.lines]
+    if arms := ", ".join(run.ledger.unsearched_arms):
+        lines.insert(0, f"No search is recorded in {arms}, so those were left out.")
     if source.is_fresh or ended.stopped or options.strict:
         return lines
     if ended.results.errors and source.threads:

@@ -36,24 +36,29 @@ def conclude(run: Run, session: Session) -> Ended:
     else:
         gate = judge_gate(source, results.trials, demanded=plan.gate_demanded)
         gate = _with_history(run, results, gate)
-    verdict = decide(session, stopped, gate)
-    results = replace(results, verdict=verdict)
+    unexpected = run.expectations.broken_by(results.trials, results.searches)
+    verdict = decide(session, stopped, gate, unexpected=unexpected)
+    sound = (
+        not results.about.incomplete and ledger.measured_something() and (gate or Verdict()).passed
+    )
     end = Conclusion(
-        results=results,
-        sound=not results.about.incomplete
-        and (gate is None or gate.passed)
-        and ledger.measured_something(),
+        results=replace(results, verdict=verdict),
+        sound=sound,
+        acceptable=sound
+        and not unexpected
+        and session.tests_failed <= len(ledger.tests_with_errors),
         passed=verdict.passed,
         without_errors=tuple(f"--deselect={test}" for test in sorted(ledger.tests_with_errors)),
+    )
+    untold = bool(stopped) or (
+        not verdict.passed and not session.status and (gate or Verdict()).passed
     )
     try:
         lines = source.conclude(end)
     except (Stop, BadInput, OSError) as error:
-        lines, verdict = [], failed_by(error, verdict)
+        lines, verdict, untold = [], failed_by(error, verdict), True
     results = replace(results, verdict=verdict, about=_dated(run, results.about))
-    return Ended(
-        results, verdict, gate, lines, stopped=bool(stopped) or verdict is not end.results.verdict
-    )
+    return Ended(results, verdict, gate, lines, stopped=untold)
 
 
 def failed_by(error: Exception, verdict: Verdict) -> Verdict:

@@ -55,6 +55,14 @@ class Expectations:
         now, accepted = search.smallest_miss or _NO_MISS, self._accepted_search(search)
         return self._compare(search.name, missed=bool(search.smallest), now=now, accepted=accepted)
 
+    def broken_by(self, trials: list[Trial], searches: list[Search]) -> int:
+        """How many outcomes fail the run, whatever their tests made of them."""
+        outcomes = [
+            *(self.for_trial(each) for each in trials if each.measured),
+            *(self.for_search(each) for each in searches if not each.error),
+        ]
+        return sum(bool(each.remark) for each in outcomes)
+
     def regraded(self, trials: list[Trial], searches: list[Search]) -> list[str]:
         """A line for each outcome that differs from the baseline's, and is let pass."""
         accepted = self.baseline.trials if self.baseline else {}
@@ -79,7 +87,7 @@ class Expectations:
 
     def _compare(self, entry: str, *, missed: bool, now: str, accepted: str | None) -> TestOutcome:
         if missed and self.strict:
-            return TestOutcome("fail")
+            return TestOutcome("fail", "Under --arith-strict every miss fails.")
         unjudged = self.accept or self.gated or self.other_tolerance or (self.fresh and not missed)
         if now == accepted or unjudged or (accepted and self.graded_otherwise(entry)):
             return TestOutcome("xfail" if missed else "pass")

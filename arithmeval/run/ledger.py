@@ -21,6 +21,7 @@ class Ledger:
         self.missing_trials: set[TrialKey] = set()
         self.missing_searches: set[str] = set()
         self.missing_horizons: set[tuple[str, str]] = set()
+        self.unsearched_arms: list[str] = []
         self.refusals: dict[str, str] = {}
         self.stop: Stop | BadInput | None = None
         self._counted: dict[TrialKey, Trial] = {}
@@ -38,6 +39,10 @@ class Ledger:
     def trials(self) -> list[Trial]:
         """Those that count, in an order that does not depend on which test came first."""
         return sorted(self._counted.copy().values(), key=self._order)
+
+    def is_in_use(self) -> bool:
+        """Whether any test has tried to ask the model."""
+        return any((self._counted, self.uncounted, self.missing_trials, self.refusals, self.stop))
 
     def measured_something(self) -> bool:
         return any(each.measured for each in (*self._counted.values(), *self.uncounted.values()))

@@ -62,15 +62,20 @@ def check(source: Source, plan: Plan, ledger: Ledger, horizons: Horizons, notice
         raise Stop(missing)
 
 
-def unwanted(source: Source, tests: list[PlannedTest], markers: frozenset[str]) -> set[str]:
+def unwanted(
+    source: Source, ledger: Ledger, tests: list[PlannedTest], markers: frozenset[str]
+) -> set[str]:
     """Nobody pays for a horizon without naming it, and replay runs those that are recorded."""
     searches = [test for test in tests if test.kind == "search"]
     horizons = [test for test in tests if test.kind == "horizon"]
     left_out = []
     if "search" not in markers:
         # Searches draw problems of their own, which a user who brought a file did not ask for.
-        drawn = source.settings.scope.selection.drawn
-        left_out += _of_arms_never_searched(source, searches) if drawn else searches
+        if source.settings.scope.selection.drawn:
+            left_out += _of_arms_never_searched(source, searches)
+            ledger.unsearched_arms = sorted({str(test.arm) for test in left_out})
+        else:
+            left_out += searches
     if source.threads:
         left_out += horizons * ("horizon" not in markers)
     else:
@@ -81,7 +86,7 @@ def unwanted(source: Source, tests: list[PlannedTest], markers: frozenset[str]) 
 
 
 def _of_arms_never_searched(source: Source, searches: list[PlannedTest]) -> list[PlannedTest]:
-    """An arm that was added to a recording without its searches does not fail the replay."""
+    """An arm that was accepted, or added, without its searches does not fail the replay."""
     baseline, manifest = source.settings.baseline, source.manifest
     if source.threads or manifest is None:
         return []
@@ -89,7 +94,9 @@ def _of_arms_never_searched(source: Source, searches: list[PlannedTest]) -> list
     searched = {
         test.arm for test in searches if test.name in accepted or _is_recorded(source, test)
     }
-    return [test for test in searches if searched and test.arm and test.arm not in searched]
+    return [
+        test for test in searches if (baseline or searched) and test.arm not in (None, *searched)
+    ]
 
 
 def _is_recorded(source: Source, test: PlannedTest) -> bool:

@@ -1,23 +1,20 @@
 """Making a live run the recording that it was compared with, if nothing is lost by that."""
 
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
 from arithmeval.config.settings import Settings, of_recording
 from arithmeval.core.errors import BadInput
 from arithmeval.core.formatting import count, shown
-from arithmeval.core.trial import TrialKey
+from arithmeval.core.trial import Measured
 from arithmeval.run.acceptance import regraded
+from arithmeval.run.leftovers import Leftovers
 from arithmeval.storage.baseline import Baseline
-from arithmeval.storage.ladder_log import LadderLog
 from arithmeval.storage.live_run import RUN, RUN_FILE
 from arithmeval.storage.manifest import Manifest
 from arithmeval.storage.recording import RESULTS, Recording
-from arithmeval.storage.search_log import SearchLog
 from arithmeval.storage.swap import recover, replace_recording
 
-Log = SearchLog | LadderLog
 _FORCE = "`arithmeval promote --force` replaces it all the same."
 
 
@@ -45,8 +42,7 @@ def require_no_loss(run: Path, target: Path) -> None:
     if held:
         require_same_model(settings.prompting.model, target, held)
     own = settings.scope.trial_keys()
-    losses = _losses(settings, new, old, held, set(own)) if held else []
-    if losses:
+    if held and (losses := Leftovers(old, held, new, settings).losses()):
         raise BadInput(
             f"{shown(run)} cannot replace {shown(target)}, which would lose "
             f"{' and '.join(losses)}. {_FORCE}"
@@ -67,25 +63,6 @@ def require_no_loss(run: Path, target: Path) -> None:
         )
 
 
-def _losses(
-    settings: Settings, new: Recording, old: Recording, held: Manifest, own: set[TrialKey]
-) -> list[str]:
-    """What the old recording has, and the run neither has nor set out to ask."""
-    entries = {str(key) for key in held.scope.trial_keys() if old.holds(key)}
-    if baseline := old.read_baseline():
-        entries |= baseline.trials.keys()
-    entries -= {str(key) for key in own}
-    entries -= settings.baseline.trials.keys() if settings.baseline else set()
-    logs = [log for log in _logs_only_in(old, new) if not _can_carry(log, held, settings)]
-    searches = sum(isinstance(log, SearchLog) for log in logs)
-    counts = (
-        (len(entries), "trial", "trials"),
-        (searches, "search", "searches"),
-        (len(logs) - searches, "horizon", "horizons"),
-    )
-    return [count(*each) for each in counts if each[0]]
-
-
 def _command_to_complete(settings: Settings, run: Recording) -> str:
     if marker := RUN_FILE.read_if_present(run.folder / RUN):
         return marker.complete_command
@@ -94,54 +71,24 @@ def _command_to_complete(settings: Settings, run: Recording) -> str:
 
 
 def _complete(copy: Recording, settings: Settings, old: Recording) -> None:
-    """Turn the copy of a run into a recording, with the old searches and horizons that it lacks."""
+    """Turn the copy of a run into a recording, with what it can take over from the old one."""
     for name in RUN, RESULTS:
         (copy.folder / name).unlink(missing_ok=True)
-    searches: dict[str, str | None] = {}
-    if held := old.read_manifest():
-        accepted = old.read_baseline()
-        for log in _logs_only_in(old, copy):
-            if _can_carry(log, held, settings):
-                _carry(log, old, copy, held)
-                if isinstance(log, SearchLog) and accepted and log.name in accepted.searches:
-                    searches[log.name] = accepted.searches[log.name]
+    held = old.read_manifest()
+    carried = Leftovers(old, held, copy, settings).carry() if held else None
     own = Baseline.of(settings.tolerance, [], []).over(settings.baseline)
+    if carried:
+        # A carried search may meet one of the run's new replies, and then end otherwise.
+        stale = (*carried.trials, *carried.searches)
+        own = own.over(replace(carried, stale=stale))
     # A run that was killed wrote no baseline, so every outcome is read from its cassette.
     unread = {str(key) for key in settings.scope.trial_keys() if copy.holds(key)}
-    # A carried search may meet one of the run's new replies, and then end otherwise.
-    draft = replace(
-        own,
-        trials={**dict.fromkeys(unread, "no_answer"), **own.trials},
-        searches=searches | own.searches,
-        stale=(*own.stale, *unread, *searches),
-    )
-    baseline = regraded(copy, draft, settings.scope.problems)
+    trials: dict[str, Measured] = dict.fromkeys(unread, "no_answer")
+    draft = replace(own, trials=trials | own.trials, stale=(*own.stale, *unread))
+    baseline = regraded(copy, draft, held.scope.problems if held else [])
     if damaged := unread.intersection(baseline.stale):
         raise BadInput(
             f"{shown(settings.folder)} has {count(len(damaged), 'damaged cassette')}. "
             f"To complete it: {_command_to_complete(settings, Recording(settings.folder))}"
         )
     copy.write_baseline(baseline)
-
-
-def _logs_only_in(old: Recording, new: Recording) -> list[Log]:
-    logs: list[Log] = [*old.read_searches(), *old.read_ladders()]
-    return [log for log in logs if not new.log_path(log).exists()]
-
-
-def _can_carry(log: Log, held: Manifest, settings: Settings) -> bool:
-    """Whether the old cassettes are what the run's settings would ask."""
-    arms = {key.arm for key in log.trial_keys()} & settings.arms.keys()
-    same_arms = all(settings.arms[arm] == held.arms.get(arm) for arm in arms)
-    return same_arms and held.prompting == settings.prompting
-
-
-def _carry(log: Log, old: Recording, new: Recording, held: Manifest) -> None:
-    new.write_log(log)
-    for key in log.trial_keys():
-        source, copy = old.cassette_path(key), new.cassette_path(key)
-        if source.exists() and not copy.exists():
-            copy.parent.mkdir(exist_ok=True)
-            shutil.copyfile(source, copy)
-    used = {key.arm: held.arms[key.arm] for key in log.trial_keys() if key.arm in held.arms}
-    new.update_manifest(lambda ours: replace(ours or held, arms=used | (ours or held).arms))

@@ -62,7 +62,7 @@ class Run:
         self._horizons = Horizons(self.source, self._ask_together)
 
     def unwanted(self, tests: list[PlannedTest], markers: frozenset[str]) -> set[str]:
-        return preflight.unwanted(self.source, tests, markers)
+        return preflight.unwanted(self.source, self.ledger, tests, markers)
 
     def start(self, tests: list[PlannedTest], *, may_stop_early: bool, has_horizons: bool) -> None:
         with self._planning:

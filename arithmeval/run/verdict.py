@@ -34,12 +34,21 @@ def why_stopped(
     return Verdict(status=UNMEASURED, reasons=(reason,)) if reason else None
 
 
-def decide(session: Session, stopped: Verdict | None, gate: Verdict | None) -> Verdict:
-    """Status 0 means that something was measured, with few errors, and that the gate was met."""
+def decide(
+    session: Session, stopped: Verdict | None, gate: Verdict | None, *, unexpected: int
+) -> Verdict:
+    """Status 0 means that something was measured, with few errors, and that the gate was met.
+
+    An `unexpected` outcome counts even if its test was marked xfail or swallowed the failure.
+    """
     verdict = stopped or gate or Verdict()
     if verdict.passed and session.status != PASSED:
         reason = f"{count(session.tests_failed, 'test')} failed."
         return replace(verdict, status=session.status, reasons=(reason,))
+    if verdict.passed and unexpected:
+        outcomes = count(unexpected, "outcome")
+        reason = f"No test failed, but the baseline or --arith-strict rules out {outcomes}."
+        return replace(verdict, status=FAILED, reasons=(reason,))
     return verdict
 
 

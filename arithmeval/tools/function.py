@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 from functools import partial
-from typing import Any, get_type_hints
+from typing import Any, get_args, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema
@@ -64,12 +64,19 @@ def _arguments_model(function: Callable[..., Any]) -> type[BaseModel]:
     return create_model("Arguments", __config__=config, **fields)
 
 
+def _keeps_digits(annotation: object) -> bool:
+    def has_decimal(part: object) -> bool:
+        return part is Decimal or any(map(has_decimal, get_args(part)))
+
+    return annotation in (str, str | None) or has_decimal(annotation)
+
+
 def _run(function: Callable[..., Any], model: type[BaseModel], call: Caller, arguments: str) -> str:
     if (given := parse_arguments(arguments or "{}")) is None:
         raise ValueError("the arguments must be a JSON object")
     # Only a parameter that asks for a Decimal or for text gets more digits than a float has.
     plain = json.loads(arguments or "{}")
-    exact = {f.alias for f in model.model_fields.values() if f.annotation in (Decimal, str)}
+    exact = {f.alias for f in model.model_fields.values() if _keeps_digits(f.annotation)}
     try:
         checked = model.model_validate({k: given[k] if k in exact else v for k, v in plain.items()})
     except ValidationError as error:

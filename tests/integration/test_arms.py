@@ -1,6 +1,7 @@
 """Arms: those built in, and a user's own prompt, tool and agent."""
 
 import json
+import shutil
 
 import pytest
 
@@ -80,9 +81,12 @@ def test_an_arm_is_added_for_its_own_price_and_a_changed_one_is_refused_alone(ni
     night.write("conftest.py", (night.folder / "conftest.py").read_text().replace("FinBot", "Bot"))
     refused = night.replay()
     assert (refused.status, "96 passed" in refused.text) == (4, True)
-    assert "The arm finbot was recorded with other system" in refused.summary
+    assert "The arm finbot has changed its system" in refused.summary
     assert night.replay("-k", "not finbot").status == 0
     assert "another version of the arm finbot" in night.live().summary
+    shutil.rmtree(night.recording / "finbot")
+    assert night.paste(refused, "record it again:").status == 0
+    assert "144 passed" in night.replay().text
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,8 @@
 """The `arithmeval` command, on the shipped recordings and on a scripted server."""
 
+from importlib.metadata import version
+from pathlib import Path
+
 import pytest
 
 from arithmeval.cli import main
@@ -61,6 +64,8 @@ def test_compare_two_nights(cli, project, server):
     pair = str(project.recording), str(project.folder / "night.json")
     assert "Drop in the plain arm, multiply" in cli("compare", *pair)
     assert "| plain, multiply | 12 | 100.0% | 0.0% |" in cli("compare", *pair, "--markdown")
+    cli("report", *pair, "-o", "both.md")
+    assert "Promoted" not in Path("both.md").read_text(encoding="utf-8")
     assert "nothing to compare" not in cli("compare", *reversed(pair))
     project.replay("--arith-rel-tol=0.1", "--arith-results=night.json")
     assert "different tolerances" in cli("compare", *pair, status=4)
@@ -82,3 +87,27 @@ def test_init_overwrites_nothing(cli, tmp_path):
     (tmp_path / "conftest.py").write_text("mine")
     assert "Nothing was written" in cli("init", ".", status=4)
     assert list(contents(tmp_path).values()) == [b"mine"]
+
+
+def test_a_bare_suite_records_a_model_of_ones_own(cli, project, tmp_path):
+    cli("init", "--bare", "new")
+    project.folder = tmp_path / "new"
+    assert not (project.folder / "cassettes").exists()
+    for name in ".gitignore", ".github/workflows/pull-request.yml", "scripts/local_model.py":
+        assert (project.folder / name).exists()
+    first = project.record("--arith-cases=1", "--arith-accept")
+    assert project.paste(first, "read it as a page:").status == 0
+    assert (project.folder / "report.html").exists()
+
+
+def test_version(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    assert capsys.readouterr().out == f"arithmeval {version('arithmeval')}\n"
+
+
+def test_runs_of_other_lengths_are_not_pooled(cli, project):
+    for terms in 2, 3:
+        project.record("--arith-cases=1", f"--arith-terms={terms}", f"--arith-name=terms{terms}")
+    cli("report", *map(str, project.folder.glob("cassettes/*")), "-o", "both.md")
+    assert "32 trials" not in Path("both.md").read_text(encoding="utf-8")

@@ -173,3 +173,63 @@ def test_an_exception_that_cannot_be_pickled_reaches_the_worker(project):
     )
     ran = project.record("-n", "1", "-k", "add-00 and linear and plain")
     assert (ran.status, "RuntimeError: OSError" in ran.text) == (1, True)
+
+
+def test_tools_that_are_refused_once_leave_no_score_of_the_rest(project, server):
+    numbers, together = itertools.count(), threading.Barrier(2)
+
+    def script(asked):
+        if (number := next(numbers)) < 2:
+            together.wait(60)
+        return perfect(asked) if number else failure(400, "scripted does not support tools")
+
+    server.script = script
+    ran = project.live(
+        "--arith-cases=2", "-k", "tool", "--arith-floor=tool=0.95", "--arith-results=r.json"
+    )
+    assert ran.status == 2 or len(project.json("r.json")["trials"]) == 16, ran.text
+
+
+def test_a_fixture_fetched_by_name_is_not_green_without_a_recording(project):
+    project.write(
+        "test_own.py",
+        "import pytest\n@pytest.mark.accuracy\ndef test_own(request):\n"
+        "    request.getfixturevalue('model').ask('1 + 1', arm='plain')\n",
+    )
+    assert project.replay("test_own.py").status == 2
+
+
+def test_an_xfail_mark_hides_no_change_from_the_baseline(project, server):
+    project.write("test_own.py", WITHOUT_AN_ARM.replace("def test", "@pytest.mark.xfail\ndef test"))
+    project.record("test_own.py", "--arith-cases=1", "--arith-accept")
+    project.cassettes()[0].unlink()
+    server.script = ALWAYS_WRONG
+    ran = project.record("test_own.py", "--arith-cases=1")
+    assert (ran.status, "rules out 1 outcome" in ran.summary) == (1, True)
+
+
+OTHER_WAYS_TO_FAIL = """
+import unittest, pytest
+
+pytestmark = pytest.mark.accuracy
+
+def test_fail(model):
+    if not model.ask("1 + 1", arm="plain").correct:
+        pytest.fail("missed")
+
+class Case(unittest.TestCase):
+    @pytest.fixture(autouse=True)
+    def _model(self, model):
+        self.model = model
+
+    def test_case(self):
+        self.assertEqual(self.model.ask("1 + 2", arm="plain").answer, 3)
+"""
+
+
+def test_a_miss_can_be_accepted_however_its_test_fails(project, server):
+    project.write("test_own.py", OTHER_WAYS_TO_FAIL)
+    server.script = ALWAYS_WRONG
+    assert "2 failed" in project.record("test_own.py").text
+    assert project.replay("test_own.py", "--arith-accept").status == 0
+    assert "2 xfailed" in project.replay("test_own.py").text

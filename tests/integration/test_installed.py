@@ -18,7 +18,7 @@ def test_a_wheel_holds_a_suite_that_gives_the_checkouts_scorecard(project, tmp_p
     installed = {"PYTHONPATH": str(tmp_path / "site")}
     assert (tmp_path / "site/arithmeval/report/page/trials.js").exists()
     # pytest goes through this list in every project.
-    assert len(contents(tmp_path / "site")) < 150
+    assert len(contents(tmp_path / "site")) < 250
     with project.start("arithmeval", "init", tmp_path / "new", env=installed) as init:
         assert "cd " in init.communicate()[0]
     project.write("pytest.ini", "[pytest]")

@@ -141,3 +141,18 @@ def test_no_mode_gives_a_warning(project):
     recorded = project.record(*everything, "--arith-accept")
     for ran in recorded, project.replay(*everything), project.live(*everything):
         assert ran.status == 0, ran.text
+
+
+def test_a_recording_accepted_without_searches_replays_and_says_so(project):
+    project.record("--arith-cases=1", "--arith-accept")
+    ran = project.pytest()
+    assert (ran.status, "No search is recorded in plain, tool" in ran.summary) == (0, True)
+    assert project.pytest("-k", "smallest").status == 2
+
+
+def test_a_full_night_fits_on_one_screen(project, server):
+    server.script = wrong_when(lambda asked: asked.problem.operator == "/")
+    arms = "--arith-arms=plain,tool,steps,expression", "--arith-price=scripted=1,2"
+    project.record(*arms, "--arith-cases=1", "--arith-accept")
+    ran = project.live("--arith-history=h", "--arith-floor=tool=0.5", "--arith-results=r.json")
+    assert (ran.status, len(ran.summary.splitlines()) <= 38) == (0, True), ran.summary

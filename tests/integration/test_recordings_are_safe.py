@@ -152,3 +152,60 @@ def test_a_missing_cassette_is_asked_of_its_own_server(project, server):
     server.requests.clear()
     missing = project.replay("-k", "plain")
     assert (project.paste(missing, "(about 1 request):").status, len(server.requests)) == (0, 1)
+
+
+def test_promotion_keeps_the_cassettes_of_other_tests_and_a_longer_horizon(project):
+    project.write(
+        "tests/evals/test_own.py", "def test_own(model): model.ask('120 * 3', arm='tool')"
+    )
+    project.record("--arith-cases=1", "--arith-accept")
+    horizon = "-m", "accuracy or horizon", "-k", "answer or (plain and add)"
+    project.record(*horizon, "--arith-cases=1", "--arith-horizon-budget=8")
+    assert project.live("-m", "accuracy", "--arith-accept").status == 0
+    assert "18 passed" in project.replay().text
+    shorter = project.live(*horizon, "--arith-horizon-budget=4", "--arith-accept")
+    assert (shorter.status, "would lose 1 horizon" in shorter.summary) == (4, True)
+
+
+def test_a_strict_run_that_fails_is_not_accepted(night, server, recorded):
+    server.script = ALWAYS_WRONG
+    assert night.live("--arith-accept", "--arith-strict").status == 1
+    assert contents(night.recording) == contents(recorded)
+
+
+def test_a_damaged_baseline_is_mended_by_a_live_run(night):
+    (night.recording / "baseline.json").write_text("{")
+    assert (night.live("--arith-accept").status, len(night.baseline()["trials"])) == (0, 96)
+
+
+def test_searches_of_a_stopped_run_change_no_replay(night):
+    steps = *night.online("record"), "--arith-arms=steps", "--arith-search-budget=10"
+    night.pytest(*steps, "-m", "accuracy", "--arith-accept")
+    assert night.pytest(*steps, "--arith-max-requests=12").status == 2
+    assert night.pytest().status == 0
+
+
+def test_what_joins_a_recording_and_what_is_said_not_to(project):
+    small = *project.online("record"), "-m", "accuracy", "--arith-arms=plain"
+    project.pytest(*small, "--arith-cases=1")
+    project.pytest(*small, "--arith-distributions=integer")
+    for folder, problem in ("shop", "2 + 3"), ("bank", "4 + 5"):
+        (project.folder / folder).mkdir()
+        project.write(f"{folder}/mine.txt", problem)
+        project.pytest(*small, f"--arith-problems={folder}/mine.txt")
+    assert "only with the same options" in project.pytest(*small, "--arith-seed=9").summary
+    assert "scripted: 14 trials" in project.replay().summary
+
+
+def test_commands_under_an_ini_file_of_ones_own(project, server):
+    ini = (project.folder / "pytest.ini").read_text()
+    project.write(
+        "nightly.ini", f"{ini}arith_cassettes = nightly\narith_mode = live\narith_cases = 1\n"
+    )
+    with_query = {"OPENAI_BASE_URL": f"{server.url}?api-version=preview"}
+    ran = project.pytest("-c", "nightly.ini", "-m", "accuracy", env=with_query)
+    server.requests.clear()
+    assert project.run(*ran.command_after("to finish this run:"), env=with_query).status == 0
+    assert project.paste(ran, "To replay this run:").status == 0
+    assert project.paste(ran, "To make it the baseline:").status == 0
+    assert ((project.folder / "nightly/scripted").exists(), server.requests) == (True, [])

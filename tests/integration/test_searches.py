@@ -81,7 +81,7 @@ def test_a_slow_model_is_shrunk_as_far_as_a_quick_one(project, server):
     ran = project.record(*ONE, "--arith-results=slow.json")
     assert all(words in ran.text for words in ("Smallest miss:", "First miss:"))
     quick, slow = (project.json(f"{name}.json")["searches"][0] for name in ("quick", "slow"))
-    assert slow["smallest"] == quick["smallest"] != quick["first"]
+    assert slow["smallest"]["problem"] == quick["smallest"]["problem"] != quick["first"]["problem"]
 
 
 def test_the_budget_covers_shrinking(project, server):

@@ -81,3 +81,11 @@ def starred(*numbers):
 def test_a_bad_arm_is_refused_by_name(name, fields, words):
     with pytest.raises(ValueError, match=f"Arm '{name}': .*{words}"):
         register(Arm(name, **fields))
+
+
+def test_a_decimal_keeps_its_digits_inside_another_type():
+    def total(amounts: list[Decimal], fee: Decimal | None = None):
+        return sum(amounts) + fee
+
+    given = '{"amounts": [1234567890.1234567891], "fee": 1000000000.0000000001}'
+    assert output(total, given) == "2234567890.1234567892"

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from arithmeval.config.settings import Settings
 from arithmeval.config.setup import differences
-from arithmeval.core.errors import BadInput
+from arithmeval.core.errors import BadInput, Stop
 from arithmeval.core.formatting import shown
 from arithmeval.core.night import Night
 from arithmeval.run.promotion import promote, require_no_loss, require_same_model
 from arithmeval.run.sources.record import RecordSource
-from arithmeval.run.sources.replay import Conclusion
+from arithmeval.run.sources.replay import NOT_ACCEPTED, Conclusion
 from arithmeval.storage.atomic import write_atomically
 from arithmeval.storage.baseline import Baseline
 from arithmeval.storage.history import add_night, read_history
@@ -62,27 +62,34 @@ class LiveSource(RecordSource):
             add_night(options.history, Night.of(results))
         if not self._update_manifest(measured=False):
             return []
-        self._replace_logs()
         # A live run is a whole recording, and its baseline is its own outcomes.
         outcomes = Baseline.of(results.tolerance, results.trials, results.searches)
         self.recording.write_baseline(outcomes.over(self.recording.read_baseline()))
         write_results(folder / RESULTS, results)
-        if options.accept and end.sound:
-            promote(folder, self.settings.folder)
-            return [f"Baseline accepted in {shown(self.settings.folder)}"]
-        lines = [
-            "The baseline is left as it was, since this run was stopped or failed."
-        ] * options.accept
-        if results.about.incomplete:
-            return [*lines, f"To finish this run: {self.commands.resume(folder)}"]
-        replay = self.commands.into(folder).replay(*end.without_errors)
-        lines.append(f"To replay this run: {replay}")
-        if results.errors:
-            return [*lines, f"To ask the errors again: {self.commands.resume(folder)}"]
-        return (
-            lines
-            + [f"To make it the baseline: {self.commands.promote(folder)}"] * self._can_replace()
-        )
+        if options.accept and end.acceptable:
+            return [self._accept(has_errors=bool(results.errors))]
+        return [*[NOT_ACCEPTED] * options.accept, *self._next_steps(end)]
+
+    def _accept(self, *, has_errors: bool) -> str:
+        try:
+            promote(self.recording.folder, self.settings.folder)
+        except BadInput as refusal:
+            # Trials that the server failed are no fault of the user's options.
+            raise Stop(str(refusal)) if has_errors else refusal from None
+        return f"Baseline accepted in {shown(self.settings.folder)}"
+
+    def _next_steps(self, end: Conclusion) -> list[str]:
+        commands, folder = self.commands, self.recording.folder
+        if end.results.about.incomplete:
+            return [f"To finish this run: {commands.resume(folder)}"]
+        steps = [f"To replay this run: {commands.into(folder).replay(*end.without_errors)}"]
+        if end.results.errors:
+            steps.append(f"To ask the errors again: {commands.resume(folder)}")
+        elif self._can_replace():
+            steps.append(
+                f"To make it the baseline: {commands.promote(folder, self.settings.folder)}"
+            )
+        return steps
 
     def _can_replace(self) -> bool:
         try:

@@ -29,7 +29,7 @@ class RecordSource(ReplaySource):
         self._recorded = 0
         self._declared: set[str] = set()
         self._declaring = threading.Lock()
-        self._replacements: list[SearchLog | LadderLog] = []
+        self._held_back: list[SearchLog | LadderLog] = []
 
     @property
     def spent(self) -> Spent:
@@ -48,11 +48,12 @@ class RecordSource(ReplaySource):
             conversation = self._asker.ask(key, cassette)
             self._declare(key.arm)
             theirs = self.recording.add_cassette(cassette, self.settings.prompting, arm, key)
+            if arm.tools and self.tools_unsupported:
+                raise self._tools_come_and_go(self.tools_unsupported)
         except ToolsUnsupported as error:
-            if self._has_tool_cassettes():
-                self.halt(message := f"The server took tools before, and now takes none: {error}")
-                raise Stop(message) from None
             self.tools_unsupported = str(error)
+            if self._has_tool_cassettes():
+                raise self._tools_come_and_go(str(error)) from None
             raise
         except OutOfRequests:
             raise
@@ -78,9 +79,9 @@ class RecordSource(ReplaySource):
         return None
 
     def save_log(self, log: SearchLog | LadderLog) -> None:
-        """A log that would replace another waits, so that a failed run changes no replay."""
-        if self.recording.log_path(log).exists():
-            self._replacements.append(log)
+        """A recording that was there before changes only at the end, if the run gets there."""
+        if self.settings.manifest and not self.is_fresh:
+            self._held_back.append(log)
         else:
             self.recording.write_log(log)
 
@@ -94,16 +95,19 @@ class RecordSource(ReplaySource):
         if not self._update_manifest(measured=end.sound):
             return super().conclude(end)
         # Where no baseline says what to expect, a miss is no sign that the run went wrong.
-        adopted = end.sound and (
-            end.passed or self.settings.options.accept or not self.settings.baseline
-        )
-        if adopted:
-            self._replace_logs()
+        accepted = end.acceptable and self.settings.options.accept
+        adopted = end.sound and (end.passed or accepted or not self.settings.baseline)
+        for log in self._held_back if end.sound else ():
+            if adopted or not self.recording.log_path(log).exists():
+                self.recording.write_log(log)
         return super().conclude(end) or (self._widen() if adopted else [])
 
-    def _replace_logs(self) -> None:
-        for log in self._replacements:
-            self.recording.write_log(log)
+    def _tools_come_and_go(self, refusal: str) -> Stop:
+        """Dropping the arm would leave a score of the few trials that got through."""
+        self.halt(
+            message := f"The server takes tools in some requests but not in others: {refusal}"
+        )
+        return Stop(message)
 
     def _has_tool_cassettes(self) -> bool:
         with_tools = (name for name, arm in self.settings.arms.items() if arm.tools)

@@ -6,20 +6,23 @@ from functools import cached_property
 from typing import NamedTuple
 
 from arithmeval.config.commands import Commands
-from arithmeval.config.settings import Settings, command_for_a_new_recording, refuse_to_mix
+from arithmeval.config.settings import Settings, refuse_to_mix
+from arithmeval.config.setup import DRAWING
 from arithmeval.conversation.secrets import shown_url
 from arithmeval.core.errors import ArmRefused, NotRecorded, ToolsUnsupported, TrialError
 from arithmeval.core.formatting import count, shown
 from arithmeval.core.results import Results
 from arithmeval.core.tool import Json
 from arithmeval.core.trial import Conversation, TrialKey
-from arithmeval.run.acceptance import accept, lacking_to_widen
+from arithmeval.run.acceptance import accept, lacking_to_widen, left_out_of
 from arithmeval.storage.ladder_log import LADDER_FILE, LadderLog
 from arithmeval.storage.manifest import Manifest
 from arithmeval.storage.names import safe_name
 from arithmeval.storage.recording import Recording
 from arithmeval.storage.search_log import SEARCH_FILE, SearchLog
 from arithmeval.storage.versioned import DamagedFile
+
+NOT_ACCEPTED = "The baseline is left as it was, since this run was stopped or failed."
 
 
 class Spent(NamedTuple):
@@ -34,6 +37,8 @@ class Conclusion(NamedTuple):
     results: Results
     sound: bool
     """It ran to its end, measured something, and met its floors."""
+    acceptable: bool
+    """It is sound, and no test failed but by an error of the server."""
     passed: bool
     without_errors: tuple[str, ...] = ()
     """Words for pytest that leave out the tests which ended in errors."""
@@ -111,10 +116,9 @@ class ReplaySource:
                 ]
                 folder = shown(self.recording.folder / safe_name(name))
                 found[name] = (
-                    f"The arm {name} was recorded with other {' and '.join(changed)}, so it is not "
-                    f"run. Give it a new name, or delete {folder} and record it again, or make a "
-                    "recording of its own:\n"
-                    f"  {command_for_a_new_recording(self.settings)}"
+                    f"The arm {name} has changed its {' and '.join(changed)} since it was "
+                    f"recorded, so it is not run. Give it a new name, or delete {folder} and "
+                    f"record it again:\n  {self.commands.record('--arith-accept')}"
                 )
         return found
 
@@ -153,30 +157,43 @@ class ReplaySource:
         """Write what the run may leave behind, and say what that was."""
         if not self.settings.options.accept:
             return []
-        if not end.sound:
-            return ["The baseline is left as it was, since this run was stopped or failed."]
+        if not end.acceptable:
+            return [NOT_ACCEPTED]
         accept(self.recording, self.settings, end.results)
         return [*self._widen(), f"Baseline accepted in {shown(self.recording.folder)}"]
 
     def _widen(self) -> list[str]:
         """Make this run's problems and arms part of what the recording replays by default."""
-        ours, lacking = self.settings.scope, 0
+        ours, lines = self.settings.scope, []
 
         def widened(held: Manifest | None) -> Manifest:
-            nonlocal lacking
             assert held is not None, "a run that measured something has a manifest"
             wider = held.scope.widened_by(ours)
-            lacking = lacking_to_widen(self.recording, held.scope, wider, self.supports)
+            if lacking := lacking_to_widen(self.recording, held, wider, self.supports):
+                lines.append(
+                    f"The recording replays what it did before, since it lacks "
+                    f"{count(lacking, 'trial')} of this run's problems and arms. "
+                    f"To complete it: {self._command_to_complete(held)}"
+                )
+                return held
+            lines.extend(left_out_of(wider, held=held.scope, run=ours))
             arms = {name: self.settings.arms[name] for name in ours.arms} | held.arms
-            return held if lacking else replace(held, scope=wider, arms=arms)
+            return replace(held, scope=wider, arms=arms)
 
         self.manifest = self.recording.update_manifest(widened)
-        if not lacking:
-            return []
-        return [
-            f"The recording replays what it did before, since it lacks {count(lacking, 'trial')} "
-            f"of this run's. To complete it: {self.commands.for_marker('accuracy').record()}"
-        ]
+        return lines
+
+    def _command_to_complete(self, held: Manifest) -> str:
+        commands, ours = self.commands.for_marker("accuracy"), self.settings.scope
+        if not set(held.scope.arms) <= set(ours.arms) and set(ours.problems) - set(
+            held.scope.problems
+        ):
+            arms = ",".join(dict.fromkeys(held.scope.arms + ours.arms))
+            commands = replace(commands, flags=commands.flags | {"arms": [arms]})
+        elif set(held.scope.problems) - set(ours.problems):
+            flags = {name: texts for name, texts in commands.flags.items() if name not in DRAWING}
+            commands = replace(commands, flags=flags)
+        return commands.record(*["--arith-accept"] * self.settings.options.accept)
 
 
 def suggest_server(recorded: str | None) -> str | None:
