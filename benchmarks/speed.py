@@ -64,14 +64,15 @@ def measure(label: str, folder: Path, *command: object) -> Cost:
     return cost
 
 
-def ours(folder: Path, server: Any, cases: int, repeats: int) -> Cost:
+def ours(folder: Path, server: Any, cases: int, repeats: int, arms: list[str]) -> Cost:
     project = Project(folder / "suite", server)
-    command = *PYTEST, "-m", "accuracy", f"--arith-cases={cases}"
+    command: tuple[str, ...] = *PYTEST, "-m", "accuracy", f"--arith-cases={cases}"
+    command += (f"--arith-arms={','.join(arms)}",)
     online = *project.online("record"), "--arith-accept", f"--arith-concurrency={IN_FLIGHT}"
     live = measure("arithmeval, live", project.folder, *command, *online)
     if limit := server.requests.take() * server.delay / IN_FLIGHT:
         print(f"  {live.wall / limit:.2f} times the limit of {limit:.2f} s")
-    (folder / "test_empty.py").write_text(EMPTY_TESTS.format(16 * cases))
+    (folder / "test_empty.py").write_text(EMPTY_TESTS.format(8 * len(arms) * cases))
     replays, empties = [], []
     for _ in range(repeats):
         replays.append(measure("arithmeval, replay", project.folder, *command))
@@ -101,17 +102,18 @@ def theirs(folder: Path, server: Any, cases: int, python: Path) -> Cost:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=2000)
+    parser.add_argument("--arms", nargs="+", default=["plain", "tool"], help="built-in arms")
     parser.add_argument("--delay", type=float, default=DELAY, help="seconds for each reply")
     parser.add_argument("--repeats", type=int, default=3, help="replays, of which the best counts")
     parser.add_argument("--sdk", action="store_true", help="also time the openai SDK alone")
     parser.add_argument("--inspect", type=Path, help="a Python that has inspect-ai and openai")
     arguments = parser.parse_args()
-    cases = arguments.trials // 16
+    cases = arguments.trials // (8 * len(arguments.arms))
     a_third = wrong_when(lambda asked: sum(str(asked.problem).encode()) % 3 == 0)
     server = Server(a_third, delay=arguments.delay)
     server.requests = Tally()
     with tempfile.TemporaryDirectory() as name:
-        replay = ours(Path(name), server, cases, arguments.repeats)
+        replay = ours(Path(name), server, cases, arguments.repeats, arguments.arms)
         if arguments.sdk:
             sdk_alone(Path(name), server, cases)
         if arguments.inspect:

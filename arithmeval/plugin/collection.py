@@ -147,8 +147,10 @@ def _kind(item: pytest.Item) -> Kind | None:
 
 
 def _takes_model(item: pytest.Item) -> bool:
-    """An accuracy test may also get it by `request.getfixturevalue`."""
-    return "model" in getattr(item, "fixturenames", ()) or bool(item.get_closest_marker("accuracy"))
+    """A test may have a parameter of that name, and an accuracy test may fetch it by name."""
+    is_parameter = hasattr(item, "callspec") and "model" in item.callspec.params
+    named = "model" in getattr(item, "fixturenames", ()) and not is_parameter
+    return named or bool(item.get_closest_marker("accuracy"))
 
 
 def takes_gate(item: pytest.Item) -> bool:

@@ -1,6 +1,6 @@
 """`recording.json`: what a recording was made with. It never holds a server's address."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
@@ -14,7 +14,7 @@ from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.tool import Json
 from arithmeval.storage import format1
 from arithmeval.storage.stored import StoredProblem
-from arithmeval.storage.versioned import FileKind
+from arithmeval.storage.versioned import FileKind, recast
 from generators import restore
 
 
@@ -75,40 +75,30 @@ MANIFEST_FILE = FileKind(
     migrations={1: _from_format_1},
     rows=("problems",),
 )
-_AS_THEY_ARE = (
-    "tolerance",
-    "recorded",
-    "last_recorded",
-    "notes",
-    "tools_unsupported",
-    "compared_with",
-)
 
 
 def read_manifest(path: Path) -> Manifest | None:
     if (held := MANIFEST_FILE.read_if_present(path)) is None:
         return None
-    return Manifest(
-        prompting=Prompting(**{each.name: getattr(held, each.name) for each in fields(Prompting)}),
+    return recast(
+        held,
+        Manifest,
+        prompting=recast(held, Prompting),
         arms={arm.name: arm for arm in held.arms},
-        scope=Scope(
-            selection=held.selection,
-            problems=held.problems,
-            arms=held.default_arms,
-            samples=held.samples,
-        ),
-        **{name: getattr(held, name) for name in _AS_THEY_ARE},
+        scope=recast(held, Scope, arms=held.default_arms),
     )
 
 
 def write_manifest(path: Path, manifest: Manifest) -> None:
-    content = _File(
+    scope = manifest.scope
+    content = recast(
+        manifest,
+        _File,
         **vars(manifest.prompting),
-        **{name: getattr(manifest, name) for name in _AS_THEY_ARE},
         arms=list(manifest.arms.values()),
-        default_arms=manifest.scope.arms,
-        samples=manifest.scope.samples,
-        selection=manifest.scope.selection,
-        problems=manifest.scope.problems,
+        default_arms=scope.arms,
+        samples=scope.samples,
+        selection=scope.selection,
+        problems=scope.problems,
     )
     MANIFEST_FILE.write(path, content)

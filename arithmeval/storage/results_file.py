@@ -1,114 +1,21 @@
 """The file that `--arith-results` writes."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, fields
-from decimal import Decimal
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import Field, PlainSerializer
+from pydantic import Field
 
 from arithmeval.core.arm import ArmSpec
-from arithmeval.core.formatting import numeral
 from arithmeval.core.results import DEFAULT_ALPHA, About, Horizon, Results, Search, Verdict
 from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.tool import Json
-from arithmeval.core.trial import Conversation, Ending, Outcome, Step, Trial, TrialKey, Usage
+from arithmeval.core.trial import Trial, TrialKey
 from arithmeval.storage import format1
-from arithmeval.storage.versioned import FileKind
-from generators import Problem, restore
+from arithmeval.storage.trial_row import TrialRow
+from arithmeval.storage.versioned import FileKind, recast
 from generators.distributions import DEFAULT_SIGMA, MAX_SIGMA
-
-
-@dataclass(kw_only=True)
-class TrialRow:
-    """One trial, flat. Numbers of the experiment are text, so that no digit is lost."""
-
-    problem: str | None = None
-    distribution: str = "custom"
-    index: int = 0
-    tag: str | None = None
-    first: str | None = None
-    operator: str | None = None
-    second: str | None = None
-    terms: int | None = 2
-    arm: str
-    sample: int = 0
-    expected: str | None = None
-    reply: str | None = None
-    answer: Annotated[Decimal, PlainSerializer(numeral)] | None = None
-    outcome: Outcome
-    cause: str | None = None
-    correct_digits: int | None = None
-    error: str | None = None
-    steps: tuple[Step, ...] = ()
-    question: str | None = None
-    ending: Ending = "finished"
-    requests: int = 0
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-    reasoning_tokens: int | None = None
-    seconds: float | None = None
-    served_by: str | None = None
-
-    def __post_init__(self) -> None:
-        self.key()
-
-    @classmethod
-    def of(cls, trial: Trial, **more: Any) -> Self:
-        problem, talk = trial.problem, trial.conversation
-        return cls(
-            problem=str(problem),
-            distribution=problem.distribution,
-            index=problem.index,
-            tag=problem.tag,
-            first=None if problem.first is None else f"{problem.first:f}",
-            operator=problem.operator,
-            second=None if problem.second is None else f"{problem.second:f}",
-            terms=problem.terms,
-            arm=trial.arm,
-            sample=trial.key.sample,
-            expected=f"{problem.result:f}",
-            reply=talk.text if trial.measured else None,
-            answer=trial.answer,
-            outcome=trial.outcome,
-            cause=trial.cause,
-            correct_digits=trial.correct_digits,
-            error=trial.error,
-            steps=talk.steps,
-            question=talk.question,
-            ending=talk.ending,
-            served_by=talk.served_by,
-            **asdict(talk.usage),
-            **more,
-        )
-
-    def key(self) -> TrialKey:
-        text = self.problem or str(Problem(self.first, self.operator, self.second))  # type: ignore[arg-type]
-        answer = self.expected if self.terms is None else None
-        problem = restore(
-            text, answer, distribution=self.distribution, index=self.index, tag=self.tag
-        )
-        return TrialKey(self.arm, problem, self.sample)
-
-    def trial(self) -> Trial:
-        key = self.key()
-        talk = Conversation(
-            question=self.question or str(key.problem),
-            steps=self.steps,
-            text=self.reply or "",
-            ending=self.ending,
-            usage=Usage(**{each.name: getattr(self, each.name) for each in fields(Usage)}),
-            served_by=self.served_by,
-        )
-        return Trial(
-            key=key,
-            conversation=talk,
-            outcome=self.outcome,
-            answer=self.answer,
-            cause=self.cause,
-            error=self.error,
-        )
 
 
 @dataclass(kw_only=True)
@@ -193,47 +100,40 @@ def trial_rows(results: Results) -> list[Json]:
 
 def read_results(path: Path) -> Results:
     content = RESULTS.read(path)
-    about = {each.name: getattr(content, each.name) for each in fields(About)}
     # Format 1 has a row for each time that a problem was listed, though it was asked once.
     trials: dict[TrialKey, Trial] = {}
     for trial in _trials(content.trials):
         trials.setdefault(trial.key, trial)
-    verdict = content.verdict and Verdict(
-        **vars(content.verdict), baseline=_trials(content.baseline)
-    )
+    verdict = content.verdict
     return Results(
-        about=About(**about | {"model": content.model or path.stem}),
+        about=recast(content, About, model=content.model or path.stem),
         tolerance=content.tolerance,
         arms=content.arms,
         trials=list(trials.values()),
         searches=[
-            Search(**vars(row) | {"first": _beside(row.first), "smallest": _beside(row.smallest)})
+            recast(row, Search, first=_beside(row.first), smallest=_beside(row.smallest))
             for row in content.searches
         ],
-        horizons=[
-            Horizon(**vars(row) | {"trials": _trials(row.trials)}) for row in content.horizons
-        ],
-        verdict=verdict,
+        horizons=[recast(row, Horizon, trials=_trials(row.trials)) for row in content.horizons],
+        verdict=recast(verdict, Verdict, baseline=_trials(content.baseline)) if verdict else None,
     )
 
 
 def _as_file(results: Results) -> _File:
     verdict = results.verdict
-    return _File(
-        **vars(results.about),
+    return recast(
+        results.about,
+        _File,
         tolerance=results.tolerance,
         arms=results.arms,
-        verdict=verdict
-        and _VerdictRow(**{f.name: getattr(verdict, f.name) for f in fields(_VerdictRow)}),
+        verdict=recast(verdict, _VerdictRow) if verdict else None,
         trials=_rows(results.trials),
         searches=[
-            _SearchRow(
-                **vars(each) | {"first": _example(each.first), "smallest": _example(each.smallest)}
-            )
+            recast(each, _SearchRow, first=_example(each.first), smallest=_example(each.smallest))
             for each in results.searches
         ],
         horizons=[
-            _HorizonRow(**vars(each) | {"trials": _rows(each.trials)}) for each in results.horizons
+            recast(each, _HorizonRow, trials=_rows(each.trials)) for each in results.horizons
         ],
         baseline=_rows(verdict.baseline if verdict else ()),
     )

@@ -1,5 +1,6 @@
 """JSON files that carry a format version. Each kind of file counts its own."""
 
+import dataclasses
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -71,6 +72,12 @@ class FileKind(Generic[T]):
             lines = (json.dumps(row, default=str) for row in value)
             return f' "{key}": [\n  ' + ",\n  ".join(lines) + "\n ]"
         return f' "{key}": ' + json.dumps(value, indent=1, default=str).replace("\n", "\n ")
+
+
+def recast(source: object, shape: type[T], /, **given: Any) -> T:
+    """A dataclass with the fields that are `given`, and the others from the source's namesakes."""
+    names = (each.name for each in dataclasses.fields(shape) if each.name not in given)  # type: ignore[arg-type]
+    return shape(**{name: getattr(source, name) for name in names}, **given)
 
 
 def require_readable(path: Path, version: object, newest: int) -> None:

@@ -233,3 +233,11 @@ def test_a_miss_can_be_accepted_however_its_test_fails(project, server):
     assert "2 failed" in project.record("test_own.py").text
     assert project.replay("test_own.py", "--arith-accept").status == 0
     assert "2 xfailed" in project.replay("test_own.py").text
+
+
+def test_a_parameter_named_model_is_none_of_ours(project):
+    project.write(
+        "test_own.py",
+        "import pytest\n@pytest.mark.parametrize('model', [1])\ndef test_own(model): assert model",
+    )
+    assert project.pytest("test_own.py").status == 0

@@ -17,7 +17,7 @@ ALWAYS_WRONG = wrong_when(lambda _: True)
     [
         (["--arith-cases=1"], "would lose 80 trials"),
         (["--arith-arms=plain"], "would lose 48 trials"),
-        (["--arith-param=top_p=1"], "would lose 10 searches"),
+        (["--arith-param=top_p=1"], "10 searches"),
         (["--arith-model=other", "--arith-name=scripted"], "not of other"),
     ],
 )

@@ -1,0 +1,102 @@
+"""One trial as a results file, a CSV and `rows()` give it."""
+
+from dataclasses import asdict, dataclass, fields
+from decimal import Decimal
+from typing import Annotated, Any, Self
+
+from pydantic import PlainSerializer
+
+from arithmeval.core.formatting import numeral
+from arithmeval.core.trial import Conversation, Ending, Outcome, Step, Trial, TrialKey, Usage
+from generators import Problem, restore
+
+
+@dataclass(kw_only=True)
+class TrialRow:
+    """One trial, flat. Numbers of the experiment are text, so that no digit is lost."""
+
+    problem: str | None = None
+    distribution: str = "custom"
+    index: int = 0
+    tag: str | None = None
+    first: str | None = None
+    operator: str | None = None
+    second: str | None = None
+    terms: int | None = 2
+    arm: str
+    sample: int = 0
+    expected: str | None = None
+    reply: str | None = None
+    answer: Annotated[Decimal, PlainSerializer(numeral)] | None = None
+    outcome: Outcome
+    cause: str | None = None
+    correct_digits: int | None = None
+    error: str | None = None
+    steps: tuple[Step, ...] = ()
+    question: str | None = None
+    ending: Ending = "finished"
+    requests: int = 0
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    seconds: float | None = None
+    served_by: str | None = None
+
+    def __post_init__(self) -> None:
+        self.key()
+
+    @classmethod
+    def of(cls, trial: Trial, **more: Any) -> Self:
+        problem, talk = trial.problem, trial.conversation
+        return cls(
+            problem=str(problem),
+            distribution=problem.distribution,
+            index=problem.index,
+            tag=problem.tag,
+            first=None if problem.first is None else f"{problem.first:f}",
+            operator=problem.operator,
+            second=None if problem.second is None else f"{problem.second:f}",
+            terms=problem.terms,
+            arm=trial.arm,
+            sample=trial.key.sample,
+            expected=f"{problem.result:f}",
+            reply=talk.text if trial.measured else None,
+            answer=trial.answer,
+            outcome=trial.outcome,
+            cause=trial.cause,
+            correct_digits=trial.correct_digits,
+            error=trial.error,
+            steps=talk.steps,
+            question=talk.question,
+            ending=talk.ending,
+            served_by=talk.served_by,
+            **asdict(talk.usage),
+            **more,
+        )
+
+    def key(self) -> TrialKey:
+        text = self.problem or str(Problem(self.first, self.operator, self.second))  # type: ignore[arg-type]
+        answer = self.expected if self.terms is None else None
+        problem = restore(
+            text, answer, distribution=self.distribution, index=self.index, tag=self.tag
+        )
+        return TrialKey(self.arm, problem, self.sample)
+
+    def trial(self) -> Trial:
+        key = self.key()
+        talk = Conversation(
+            question=self.question or str(key.problem),
+            steps=self.steps,
+            text=self.reply or "",
+            ending=self.ending,
+            usage=Usage(**{each.name: getattr(self, each.name) for each in fields(Usage)}),
+            served_by=self.served_by,
+        )
+        return Trial(
+            key=key,
+            conversation=talk,
+            outcome=self.outcome,
+            answer=self.answer,
+            cause=self.cause,
+            error=self.error,
+        )
