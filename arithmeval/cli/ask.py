@@ -80,7 +80,7 @@ def _converse(
                     "give --model NAME, and either give --base-url URL or set OPENAI_API_KEY."
                 ) from None
         else:
-            held = None if source.threads else source.manifest
+            held = None if source.asks else source.manifest
             when = held and scorecard.when(held.recorded, held.last_recorded)
             return settings, conversation, f"replayed, recorded {when}" if when else "recorded"
     settings = _settings(arguments, ini, "live")

@@ -107,9 +107,8 @@ class Collection:
     def _describe(self, item: pytest.Item) -> PlannedTest:
         params: dict[str, Any] = item.callspec.params if hasattr(item, "callspec") else {}
         markers = {mark.name for mark in item.iter_markers()}
-        kind: Kind = (
-            "horizon" if "horizon" in markers else "accuracy" if "accuracy" in markers else "other"
-        )
+        counted: tuple[Kind, ...] = "horizon", "accuracy"
+        kind: Kind = next((each for each in counted if each in markers), "other")
         arm, operator = params.get("arm"), params.get("operator")
         if is_search(item):
             kind = "search"

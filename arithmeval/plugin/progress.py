@@ -48,7 +48,7 @@ class Progress:
     def pytest_runtest_logstart(self) -> None:
         if self._started is None:
             self._started = monotonic()
-            asks = self._run.source.threads
+            asks = self._run.source.asks
             self._next_line = self._started + (FIRST_LINE_AFTER if asks else self._interval)
 
     def pytest_runtest_logfinish(self) -> None:

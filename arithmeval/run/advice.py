@@ -14,12 +14,12 @@ def advice(run: Run, ended: Ended, *, verbose: bool) -> list[str]:
         lines.insert(0, f"No search is recorded in {arms}, so those were left out.")
     if source.is_fresh or ended.stopped or options.strict:
         return lines
-    if ended.results.errors and source.threads:
+    if ended.results.errors and source.asks:
         again = source.commands.record(*["--arith-accept"] * options.accept)
         return [*lines, f"To ask the errors again: {again}"]
     if not options.accept and _differs_from_baseline(run, ended):
         # A search that was drawn anew is not in the recording yet, so it needs the same mode.
-        command = source.commands.record if source.threads else source.commands.replay
+        command = source.commands.record if source.asks else source.commands.replay
         return [*lines, f"To accept these outcomes as the baseline: {command('--arith-accept')}"]
     if source.spent.trials and not options.report:
         page = source.commands.replay("--arith-report=report.html")

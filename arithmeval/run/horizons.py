@@ -25,7 +25,7 @@ class Horizons:
         return self._scheduler.result(ladder)
 
     def trials_to_pay_for(self, ladder: Ladder) -> int:
-        log = self._source.ladder_log(*ladder) if self._source.threads else None
+        log = self._source.ladder_log(*ladder) if self._source.asks else None
         return max(0, self._budget(log) - len(log.problems if log else ()))
 
     def _budget(self, log: LadderLog | None) -> int:
@@ -43,7 +43,7 @@ class Horizons:
         log = source.ladder_log(arm, operator)
         budget, seed = self._budget(log), source.settings.scope.selection.seed
         trials = self._ask_exactly(log.trial_keys()[:budget]) if log else []
-        if source.threads and len(trials) < budget:
+        if source.asks and len(trials) < budget:
             trials = climb(arm, operator, trials, self._ask_exactly, budget=budget, seed=seed)
             # An error has no cassette. Recording again asks others in its place.
             if problems := [trial.problem for trial in trials if trial.measured]:

@@ -42,7 +42,7 @@ def check(source: Source, plan: Plan, ledger: Ledger, horizons: Horizons, notice
     """Announce the cost, or stop a replay that has no recording at all."""
     for warning in source.settings.warnings:
         notices.warn(warning)
-    if not source.threads and source.recording.folder.exists():
+    if not source.asks and source.recording.folder.exists():
         return
     trials = _lacking(source, plan.declared)
     tests = [test for test in plan.tests.values() if not test.may_be_skipped]
@@ -50,7 +50,7 @@ def check(source: Source, plan: Plan, ledger: Ledger, horizons: Horizons, notice
         test.name for test in tests if test.kind == "search" and not _is_recorded(source, test)
     }
     ladders = [(ladder, horizons.trials_to_pay_for(ladder)) for ladder in plan.ladders]
-    if source.threads:
+    if source.asks:
         unpaid = [(arm, asked) for (arm, _), asked in ladders if asked]
         if cost := describe_cost(source.settings, trials, len(searches), unpaid):
             notices.asking(cost)
@@ -76,7 +76,7 @@ def unwanted(
             ledger.unsearched_arms = sorted({str(test.arm) for test in left_out})
         else:
             left_out += searches
-    if source.threads:
+    if source.asks:
         left_out += horizons * ("horizon" not in markers)
     else:
         unrecorded = [test for test in horizons if not _is_recorded(source, test)]
@@ -88,7 +88,7 @@ def unwanted(
 def _of_arms_never_searched(source: Source, searches: list[PlannedTest]) -> list[PlannedTest]:
     """An arm that was accepted, or added, without its searches does not fail the replay."""
     baseline, manifest = source.settings.baseline, source.manifest
-    if source.threads or manifest is None:
+    if source.asks or manifest is None:
         return []
     accepted = baseline.searches if baseline else {}
     searched = {

@@ -78,7 +78,7 @@ class Run:
     def ask(self, key: TrialKey, *, test: str, counts: bool) -> Trial:
         with self._noting(key.arm):
             with self._planning:
-                if self.source.threads:
+                if self.source.asks:
                     self._notices.before_asking(self.plan, key, self.plan.learn(key, test))
                 ahead = self.plan.ahead(key, test)
             self._scheduler.run_ahead(ahead)
@@ -90,7 +90,7 @@ class Run:
         return trial
 
     def can_ask(self, key: TrialKey) -> bool:
-        return bool(self.source.threads) or self.source.recording.holds(key)
+        return self.source.asks or self.source.recording.holds(key)
 
     def search_log(self, name: str, arm: str | None, drawn_with: Json) -> SearchLog | None:
         try:
@@ -111,7 +111,7 @@ class Run:
     def horizon(self, arm: str, operator: str, *, may_ask: bool) -> Horizon:
         try:
             with self._noting(arm):
-                if self.source.threads and not may_ask:
+                if self.source.asks and not may_ask:
                     raise BadInput("A horizon is asked only by a test marked so, under -m horizon.")
                 horizon = self._horizons.find((arm, operator), self.plan.ladders_ahead())
         except NotRecorded:
@@ -192,7 +192,7 @@ class Run:
         return grade(key, self.settings.arms[key.arm], conversation, self.settings.tolerance)
 
     def _note_error(self, key: TrialKey, error: TrialError) -> None:
-        if isinstance(error, NeverRan) and not self.source.threads and self.settings.baseline:
+        if isinstance(error, NeverRan) and not self.source.asks and self.settings.baseline:
             self.ledger.excused.add(key)
         if self.source.is_fresh and key in self.plan.expected:
             # A night that can no longer pass is not paid for to its end.

@@ -21,8 +21,9 @@ from arithmeval.storage.search_log import SearchLog
 
 
 class RecordSource(ReplaySource):
+    asks = True
+
     def __init__(self, settings: Settings) -> None:
-        self.threads = settings.options.concurrency
         self._started = datetime.now(UTC)
         super().__init__(settings)
         self._asker = Asker(settings)

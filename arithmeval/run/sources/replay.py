@@ -3,7 +3,8 @@
 import os
 from dataclasses import fields, replace
 from functools import cached_property
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 from arithmeval.config.commands import Commands
 from arithmeval.config.settings import Settings, refuse_to_mix
@@ -20,8 +21,9 @@ from arithmeval.storage.manifest import Manifest
 from arithmeval.storage.names import safe_name
 from arithmeval.storage.recording import Recording
 from arithmeval.storage.search_log import SEARCH_FILE, SearchLog
-from arithmeval.storage.versioned import DamagedFile
+from arithmeval.storage.versioned import DamagedFile, FileKind
 
+Log = TypeVar("Log", SearchLog, LadderLog)
 NOT_ACCEPTED = "The baseline is left as it was, since this run was stopped or failed."
 
 
@@ -45,8 +47,7 @@ class Conclusion(NamedTuple):
 
 
 class ReplaySource:
-    threads = 0
-    """How many trials are asked at once. None are."""
+    asks = False
     is_fresh = False
     """Whether the replies are others than those that the baseline was made from."""
 
@@ -55,12 +56,17 @@ class ReplaySource:
         self.recording = self._open()
         self.manifest = settings.manifest
         self.tools_unsupported = ""
-        if self.manifest and self.manifest.tools_unsupported and not self.threads:
+        if self.manifest and self.manifest.tools_unsupported and not self.asks:
             self.tools_unsupported = "the server took no tools when this was recorded"
 
     def _open(self) -> Recording:
         refuse_to_mix(self.settings)
         return Recording(self.settings.folder)
+
+    @property
+    def threads(self) -> int:
+        """How many trials are asked at once."""
+        return self.settings.options.concurrency if self.asks else 0
 
     @property
     def spent(self) -> Spent:
@@ -74,7 +80,7 @@ class ReplaySource:
 
     @cached_property
     def _recorded_server(self) -> str | None:
-        return suggest_server(self.recording.server(self.manifest))
+        return _unless_in_environment(self.recording.server(self.manifest))
 
     def select(self, tests: list[str]) -> None:
         """Name these tests in every command that is printed from now on."""
@@ -124,19 +130,15 @@ class ReplaySource:
 
     def search_log(self, name: str, arm: str | None, drawn_with: Json) -> SearchLog | None:
         """The examples to run again, or None if Hypothesis is to draw new ones."""
-        try:
-            log = SEARCH_FILE.read_if_present(self.recording.search_path(name))
-        except DamagedFile as damage:
-            raise TrialError(str(damage)) from None
-        if log is None:
-            self.require_support(arm)
-            raise NotRecorded
-        return log
+        return self._read_log(SEARCH_FILE, self.recording.search_path(name), arm)
 
     def ladder_log(self, arm: str, operator: str) -> LadderLog | None:
-        """The problems to ask again. Only a source with threads may be asked for more."""
+        """The problems to ask again, or None if a new ladder is to be climbed."""
+        return self._read_log(LADDER_FILE, self.recording.ladder_path(arm, operator), arm)
+
+    def _read_log(self, kind: FileKind[Log], path: Path, arm: str | None) -> Log:
         try:
-            log = LADDER_FILE.read_if_present(self.recording.ladder_path(arm, operator))
+            log = kind.read_if_present(path)
         except DamagedFile as damage:
             raise TrialError(str(damage)) from None
         if log is None:
@@ -164,10 +166,12 @@ class ReplaySource:
 
     def _widen(self) -> list[str]:
         """Make this run's problems and arms part of what the recording replays by default."""
+        if (known := self.manifest) is None:
+            return []
         ours, lines = self.settings.scope, []
 
         def widened(held: Manifest | None) -> Manifest:
-            assert held is not None, "a run that measured something has a manifest"
+            held = held or known
             wider = held.scope.widened_by(ours)
             if lacking := lacking_to_widen(self.recording, held, wider, self.supports):
                 lines.append(
@@ -185,18 +189,17 @@ class ReplaySource:
 
     def _command_to_complete(self, held: Manifest) -> str:
         commands, ours = self.commands.for_marker("accuracy"), self.settings.scope
-        if not set(held.scope.arms) <= set(ours.arms) and set(ours.problems) - set(
-            held.scope.problems
-        ):
+        asked, recorded = set(ours.problems), set(held.scope.problems)
+        if asked - recorded and not set(held.scope.arms) <= set(ours.arms):
             arms = ",".join(dict.fromkeys(held.scope.arms + ours.arms))
             commands = replace(commands, flags=commands.flags | {"arms": [arms]})
-        elif set(held.scope.problems) - set(ours.problems):
+        elif recorded - asked:
             flags = {name: texts for name, texts in commands.flags.items() if name not in DRAWING}
             commands = replace(commands, flags=flags)
         return commands.record(*["--arith-accept"] * self.settings.options.accept)
 
 
-def suggest_server(recorded: str | None) -> str | None:
+def _unless_in_environment(recorded: str | None) -> str | None:
     """None where the environment names the same server, perhaps with a key in its URL."""
     named = os.environ.get("OPENAI_BASE_URL")
     return None if named and recorded and shown_url(named) == recorded else recorded
