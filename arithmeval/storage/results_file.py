@@ -1,11 +1,11 @@
 """The file that `--arith-results` writes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, WrapSerializer
 
 from arithmeval.core.arm import ArmSpec
 from arithmeval.core.results import DEFAULT_ALPHA, About, Horizon, Results, Search, Verdict
@@ -59,11 +59,22 @@ class _VerdictRow:
     alpha: float = DEFAULT_ALPHA
 
 
+def _read_tolerance(written: Json | None) -> Json:
+    return {"every_digit": False} | (written or {})
+
+
+def _write_tolerance(tolerance: Tolerance, write: Callable[[Tolerance], Json]) -> Json:
+    """A tolerance that format 1 had is written just as it was there."""
+    return {key: value for key, value in write(tolerance).items() if value is not False}
+
+
 @dataclass(frozen=True, kw_only=True)
 class _File(About):
     model: str = ""
     sigma: Annotated[float, Field(gt=0, le=MAX_SIGMA)] = DEFAULT_SIGMA
-    tolerance: Tolerance
+    tolerance: Annotated[
+        Tolerance, BeforeValidator(_read_tolerance), WrapSerializer(_write_tolerance)
+    ]
     arms: tuple[ArmSpec, ...] = ()
     verdict: _VerdictRow | None = None
     trials: list[TrialRow]
@@ -77,8 +88,7 @@ def _from_format_1(content: Json) -> Json:
         for example in filter(None, (search.get("first"), search["smallest"])):
             example.setdefault("arm", search["arm"])
             example.setdefault("outcome", "wrong")
-    tolerance = format1.tolerance(content.get("tolerance"))
-    return content | {"tolerance": tolerance, "arms": format1.arms()}
+    return content | {"tolerance": content.get("tolerance"), "arms": format1.arms()}
 
 
 RESULTS = FileKind(
