@@ -26,6 +26,9 @@ class Commands:
     def record(self, *extra: str) -> str:
         return self._build(Repeat.ONLINE, "--arith-mode=record", *extra)
 
+    def live(self) -> str:
+        return self._build(Repeat.ONLINE, "--arith-mode=live")
+
     def resume(self, run: Path) -> str:
         return self._build(Repeat.TO_RESUME, "--arith-mode=live", f"--arith-resume={shown(run)}")
 

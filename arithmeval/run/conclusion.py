@@ -72,9 +72,6 @@ def gather(run: Run) -> Results:
     settings, source, ledger = run.settings, run.source, run.ledger
     prompting, scope = settings.prompting, settings.scope
     trials, horizons = ledger.trials(), ledger.sorted_horizons()
-    finding_horizons = (
-        source.commands.for_marker("horizon").record() if run.plan.has_horizons else ""
-    )
     about = About(
         model=prompting.model,
         name=settings.folder.name,
@@ -91,7 +88,7 @@ def gather(run: Run) -> Results:
         repeats=len(scope.problems) - len(set(scope.problems)),
         price=dict(settings.options.price).get(prompting.model, ()),
         replay_command=source.replay_command(),
-        horizon_command=finding_horizons,
+        horizon_command=source.horizon_command() if run.plan.has_horizons else "",
         tools_unsupported=source.tools_unsupported,
     )
     asked = (trial.arm for trial in (*trials, *ledger.uncounted.values()))

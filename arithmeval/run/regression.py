@@ -21,7 +21,9 @@ def judge_gate(source: Source, trials: list[Trial], *, demanded: bool) -> Verdic
     A test that calls for the gate has `demanded` it, and then it must have something to judge.
     """
     settings = source.settings
-    floors = dict(settings.options.floor)
+    # The ini file's floors are for runs that measure accuracy, which searches and horizons do not.
+    in_force = trials or demanded or "floor" in settings.commands.flags
+    floors = dict(settings.options.floor) if in_force else {}
     reasons = _below_floors(trials, floors)
     verdict = Verdict(alpha=settings.alpha)
     compares = source.is_fresh and not settings.options.accept
@@ -73,7 +75,8 @@ def _against_baseline(source: Source, trials: list[Trial]) -> Verdict:
     if not (reasons or comparison.slices):
         reasons.append("There is nothing to compare: no trial was measured.")
     if comparison.regressed:
-        reasons.append("The model did worse than its baseline.")
+        where = "; ".join(f"{each.arm}, {each.label}" for each in comparison.drops)
+        reasons.append(f"The model did worse than its baseline{f' in {where}' if where else ''}.")
     if lost := sorted({each.arm for each in accepted if not source.supports(each.arm)}):
         reasons.append(f"The baseline has the {lost[0]} arm, but the server now takes no tools.")
     return Verdict(

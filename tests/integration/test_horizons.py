@@ -59,3 +59,9 @@ def test_ladders_climb_at_the_same_time(project, server):
     server.delay = 0.1
     project.record("-m", "horizon", "--arith-horizon-budget=8", "--arith-concurrency=32")
     assert server.peak > 4
+
+
+def test_the_horizon_command_of_a_live_run_works_under_other_settings_and_a_floor(project):
+    project.append("pytest.ini", "arith_floor = tool=0.5\narith_horizon_budget = 4\n")
+    project.record("--arith-cases=1", "--arith-arms=tool", "--arith-accept")
+    assert project.paste(project.live("--arith-param=top_p=1"), "horizon:").status == 0

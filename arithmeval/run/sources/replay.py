@@ -89,6 +89,9 @@ class ReplaySource:
     def replay_command(self) -> str:
         return self.settings.commands.replay()
 
+    def horizon_command(self) -> str:
+        return self.commands.for_marker("horizon").record()
+
     def opening_lines(self) -> list[str]:
         return []
 
