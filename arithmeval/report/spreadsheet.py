@@ -8,7 +8,8 @@ from dataclasses import fields
 
 from arithmeval.core.results import Results
 from arithmeval.report import setups
-from arithmeval.storage.results_file import TrialRow, trial_rows
+from arithmeval.storage.results_file import trial_rows
+from arithmeval.storage.trial_row import TrialRow
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 # A sign alone, as the column of operators has, is no formula either.
