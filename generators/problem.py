@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal, InvalidOperation
 from fractions import Fraction
+from functools import lru_cache
 from typing import Protocol, Self
 
 from .result import Result
@@ -78,6 +79,14 @@ def to_decimal(value: Fraction, digits: int = QUOTIENT_DIGITS) -> Decimal:
     return Decimal(written(rounded))
 
 
+# Grading, the test and the scorecard each ask for a result, and a quotient is slow to work out.
+@lru_cache(maxsize=1024)
+def _result(first: Decimal, operator: str, second: Decimal) -> Result:
+    if operator == "/":
+        return Result(to_decimal(Fraction(first) / Fraction(second)), operator)
+    return Result(written(compute(first, operator, second)), operator)
+
+
 @dataclass(frozen=True, slots=True)
 class Problem:
     """`Problem(221, "*", 645)`. Operands may be given as any number or as text.
@@ -113,9 +122,7 @@ class Problem:
 
     @property
     def result(self) -> Result:
-        if self.divides:
-            return Result(to_decimal(Fraction(self.first) / Fraction(self.second)), "/")
-        return Result(written(compute(self.first, self.operator, self.second)), self.operator)
+        return _result(self.first, self.operator, self.second)
 
     @property
     def operands(self) -> tuple[Decimal, ...]:

@@ -61,8 +61,8 @@ class TrialCassette:
         require_readable(path, fields.get("format", 1), FORMAT)
         loaded = cls()
         requests, responses, *_ = deserialize(fields, _Serializer)
-        for request, response in zip(requests, responses, strict=True):
-            loaded._cassette.append(request, response)
+        # `append` would copy each response, to filter what is already filtered.
+        loaded._cassette.data = list(zip(requests, responses, strict=True))
         return loaded
 
     @property
