@@ -14,7 +14,7 @@ from arithmeval.conversation.secrets import hide
 from arithmeval.conversation.throttle import Throttle
 from arithmeval.conversation.types import RequestedCall, Response
 from arithmeval.core.arm import Agent, Arm, ArmSpec
-from arithmeval.core.errors import ArmRefused, OutOfRequests, Stop, TrialError
+from arithmeval.core.errors import ArmRefused, TrialError
 from arithmeval.core.tool import ERROR, Json, Tool
 from arithmeval.core.trial import Conversation, TrialKey
 from arithmeval.storage.cassette import TrialCassette
@@ -51,12 +51,6 @@ class Asker:
             if self._errors_in_a_row >= ERRORS_IN_A_ROW:
                 failing = "agent" if self._settings.arms[key.arm].agent else "server"
                 self.throttle.halt(f"The {failing} keeps failing. Last: {error}")
-            raise
-        except OutOfRequests:
-            # Trials that have requests set aside may still finish.
-            raise
-        except Stop as stop:
-            self.throttle.halt(str(stop))
             raise
         self._errors_in_a_row = 0
         return conversation

@@ -29,13 +29,11 @@ from arithmeval.run.horizons import Horizons
 from arithmeval.run.ledger import Ledger
 from arithmeval.run.plan import Plan, PlannedTest
 from arithmeval.run.regression import judge_gate
-from arithmeval.run.scheduler import Scheduler
+from arithmeval.run.scheduler import BATCH, Scheduler
 from arithmeval.run.search_result import summarise
 from arithmeval.run.sources import open_source
 from arithmeval.run.verdict import errors_beyond_limit, too_many_errors
 from arithmeval.storage.search_log import SearchLog
-
-_REPLAYED_AHEAD = 200
 
 
 class Run:
@@ -68,7 +66,7 @@ class Run:
         with self._planning:
             if self.plan.tests:
                 return
-            window = self.source.threads or _REPLAYED_AHEAD
+            window = self.source.threads or BATCH
             self.plan = Plan(
                 tests, window=window, may_stop_early=may_stop_early, has_horizons=has_horizons
             )

@@ -57,6 +57,7 @@ class RecordSource(ReplaySource):
                 raise self._tools_come_and_go(str(error)) from None
             raise
         except OutOfRequests:
+            # Trials that have requests set aside may still finish.
             raise
         except Stop as stop:
             self.halt(str(stop))
