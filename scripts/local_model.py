@@ -14,6 +14,7 @@ import time
 import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 MODELS = {
@@ -22,6 +23,9 @@ MODELS = {
 }
 FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
 QUANTISATION = "q8_0"
+# Ollama's converter does not know SmolLM2's rule for splitting text, and falls back on one that
+# parts an operator from the space before it. The model would read tokens it was not trained on.
+PRE_TOKENIZER = "smollm"
 # Decoding on a CPU waits on memory, so a batch of requests costs little more than one.
 PARALLEL = 8
 NO_OLLAMA = """Ollama is not on the PATH. Install it from https://ollama.com/download, or with
@@ -97,26 +101,45 @@ def ollama_server(port: int, store: Path) -> Iterator[subprocess.Popen[bytes]]:
         server.wait()
 
 
+def run(*command: str, folder: Path) -> str:
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    if done.returncode:
+        sys.exit(f"{shlex.join(command)} failed: {done.stderr[-300:]}")
+    return done.stdout
+
+
+def convert(weights: list[Path], folder: Path, name: str) -> None:
+    """Write the quantised model to `model.gguf` in the folder."""
+    for path in weights:
+        # Ollama refuses the symbolic links of which the hub's cache is made.
+        try:
+            os.link(path.resolve(), folder / path.name)
+        except OSError:
+            shutil.copyfile(path, folder / path.name)
+    (folder / "Modelfile").write_text("FROM .\n", encoding="utf-8")
+    run("ollama", "create", name, "-f", "Modelfile", "-q", QUANTISATION, folder=folder)
+    described = run("ollama", "show", "--modelfile", name, folder=folder).splitlines()
+    converted = next(line.removeprefix("FROM ") for line in described if line.startswith("FROM "))
+    rewrite = sys.executable, "-m", "gguf.scripts.gguf_new_metadata", "--force"
+    run(*rewrite, f"--pre-tokenizer={PRE_TOKENIZER}", converted, "model.gguf", folder=folder)
+    run("ollama", "rm", name, folder=folder)
+
+
 def build(name: str, weights: list[Path], threads: int, store: Path) -> None:
     template = Path(__file__).with_name("smollm2.Modelfile").read_text(encoding="utf-8")
-    modelfile = f"FROM .\n{template}PARAMETER num_thread {threads}\n"
+    modelfile = f"FROM model.gguf\n{template}PARAMETER num_thread {threads}\n"
     recipe = modelfile + "".join(f"# {path.resolve()} {path.stat().st_mtime}\n" for path in weights)
     stamp = store / f"{name}.recipe"
     if stamp.exists() and stamp.read_text(encoding="utf-8") == recipe:
         return
+    if find_spec("gguf") is None:
+        sys.exit("To build the model, run: pip install gguf")
     print(f"Building {name}. This happens once, and can take three minutes.", flush=True)
-    with tempfile.TemporaryDirectory(dir=store) as folder:
-        for path in weights:
-            # Ollama refuses the symbolic links of which the hub's cache is made.
-            try:
-                os.link(path.resolve(), Path(folder, path.name))
-            except OSError:
-                shutil.copyfile(path, Path(folder, path.name))
-        Path(folder, "Modelfile").write_text(modelfile, encoding="utf-8")
-        command = ["ollama", "create", name, "-f", "Modelfile", "-q", QUANTISATION]
-        built = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-    if built.returncode:
-        sys.exit(f"Ollama could not build {name}: {built.stderr[-300:]}")
+    with tempfile.TemporaryDirectory(dir=store) as scratch:
+        folder = Path(scratch)
+        convert(weights, folder, f"{name}-converted")
+        (folder / "Modelfile").write_text(modelfile, encoding="utf-8")
+        run("ollama", "create", name, "-f", "Modelfile", folder=folder)
     stamp.write_text(recipe, encoding="utf-8")
 
 
@@ -136,6 +159,8 @@ def measuring_command(name: str, arguments: argparse.Namespace) -> str:
             "--arith-param=max_output_tokens=512",
             f"--arith-note=weights={source}",
             f"--arith-note=quantisation={QUANTISATION}",
+            f"--arith-note=pre-tokenizer={PRE_TOKENIZER}",
+            "--arith-note=repeat_penalty=1",
             f"--arith-note=server=Ollama {server_version(arguments.port)}",
         ]
     )
