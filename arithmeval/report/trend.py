@@ -31,7 +31,7 @@ def trend(history: History) -> list[Block]:
         rivals = [each[0].setup for each in setups.values() if each is not nights]
         blocks += _what_differs(nights[0].setup, rivals)
         falls = [f"{describe_fall(c, names)} {_end(c[0], names)}" for c in clusters(found.falls)]
-        blocks += falls or [_no_fall(found)]
+        blocks += falls or [_no_fall(found, nights)]
         marks = {place: list(_marks(place, nights[place], found)) for place in range(len(nights))}
         blocks += _table(nights, names, marks)
     return blocks if setups else [*blocks, "The history has no night to show."]
@@ -108,10 +108,15 @@ def _end(fall: "Fall", names: list[str]) -> str:
     return f"It had not ended on {last}."
 
 
-def _no_fall(found: "Review") -> str:
-    if found.compared:
-        return "No slice fell against its earlier nights."
-    return "No night has had an earlier one to be compared with."
+def _no_fall(found: "Review", nights: list[Night]) -> str:
+    if not found.compared:
+        return "No night has had an earlier one to be compared with."
+    if failed := sum(night.failed for night in nights):
+        return (
+            f"{count(failed, 'night')} failed, as the table tells, "
+            "though no slice fell by more than chance against its earlier nights."
+        )
+    return "No slice fell against its earlier nights."
 
 
 def _marks(place: int, night: Night, found: "Review") -> Iterator[str]:

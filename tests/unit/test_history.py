@@ -226,3 +226,9 @@ def test_a_long_trend_lists_old_nights_only_where_something_happened():
     text = as_text(trend(month(GOOD, {"trials": GOOD, "status": 1}, *[GOOD] * 33)))
     assert ("\n2027-01-02" in text, "\n2027-01-03" in text) == (True, False)
     assert "Not listed: 3 older nights" in text
+
+
+def test_a_trend_with_a_failed_night_does_not_read_as_all_well():
+    assert "No slice fell" in as_text(trend(month(GOOD, GOOD)))
+    text = as_text(trend(month(GOOD, {"trials": GOOD, "status": 1})))
+    assert ("1 night failed" in text, "No slice fell" in text) == (True, False)
