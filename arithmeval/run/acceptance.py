@@ -31,12 +31,12 @@ def accepted_keys(baseline: Baseline, known: list[AnyProblem]) -> list[TrialKey]
     return keys
 
 
-def accepted_trials(settings: Settings, trials: list[Trial]) -> list[Trial]:
+def accepted_trials(settings: Settings, asked: list[AnyProblem]) -> list[Trial]:
     """The baseline's trials with their replies, read as this release reads a reply."""
     baseline, manifest = settings.baseline, settings.manifest
     if baseline is None:
         return []
-    known = [*(trial.problem for trial in trials), *(manifest.scope.problems if manifest else ())]
+    known = [*asked, *(manifest.scope.problems if manifest else ())]
     recording, found = Recording(settings.folder), []
     # A question's answer may have been corrected, so its recorded reply is graded again too.
     current, stale = baseline.graded_as_now(settings.tolerance), set(baseline.stale)

@@ -7,7 +7,6 @@ from arithmeval.config.setup import differences
 from arithmeval.core.formatting import count, percent, shown
 from arithmeval.core.results import Verdict
 from arithmeval.core.trial import Trial
-from arithmeval.run.acceptance import accepted_trials
 from arithmeval.run.sources import Source
 from arithmeval.stats import summary
 from arithmeval.stats.comparison import compare
@@ -69,7 +68,7 @@ def _against_baseline(source: Source, trials: list[Trial]) -> Verdict:
             f"The baseline's tolerance is {settings.baseline.tolerance.describe()}, but this run's "
             f"is {settings.tolerance.describe()}, so they cannot be compared."
         )
-    accepted = accepted_trials(settings, trials)
+    accepted = source.accepted(trials)
     comparison = compare(accepted, trials, alpha=settings.alpha)
     reasons = _unpaired(settings, accepted, trials)
     if not (reasons or comparison.slices):

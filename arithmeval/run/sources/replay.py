@@ -14,14 +14,15 @@ from arithmeval.core.errors import ArmRefused, NotRecorded, ToolsUnsupported, Tr
 from arithmeval.core.formatting import count, shown
 from arithmeval.core.results import Results
 from arithmeval.core.tool import Json
-from arithmeval.core.trial import Conversation, TrialKey
-from arithmeval.run.acceptance import accept, lacking_to_widen, left_out_of
+from arithmeval.core.trial import Conversation, Trial, TrialKey
+from arithmeval.run.acceptance import accept, accepted_trials, lacking_to_widen, left_out_of
 from arithmeval.storage.ladder_log import LADDER_FILE, LadderLog
 from arithmeval.storage.manifest import Manifest
 from arithmeval.storage.names import safe_name
 from arithmeval.storage.recording import Recording
 from arithmeval.storage.search_log import SEARCH_FILE, SearchLog
 from arithmeval.storage.versioned import DamagedFile, FileKind
+from generators import AnyProblem
 
 Log = TypeVar("Log", SearchLog, LadderLog)
 NOT_ACCEPTED = "The baseline is left as it was, since this run was stopped or failed."
@@ -55,6 +56,7 @@ class ReplaySource:
         self.settings = settings
         self.recording = self._open()
         self.manifest = settings.manifest
+        self._accepted: tuple[list[AnyProblem], list[Trial]] | None = None
         self.tools_unsupported = ""
         if self.manifest and self.manifest.tools_unsupported and not self.asks:
             self.tools_unsupported = "the server took no tools when this was recorded"
@@ -81,6 +83,13 @@ class ReplaySource:
     @cached_property
     def _recorded_server(self) -> str | None:
         return _unless_in_environment(self.recording.server(self.manifest))
+
+    def accepted(self, trials: list[Trial]) -> list[Trial]:
+        """The baseline's trials. The gate's test and the run's end share one replay of them."""
+        problems = [trial.problem for trial in trials]
+        if (held := self._accepted) is None or held[0] != problems:
+            held = self._accepted = problems, accepted_trials(self.settings, problems)
+        return held[1]
 
     def select(self, tests: list[str]) -> None:
         """Name these tests in every command that is printed from now on."""
