@@ -3,11 +3,13 @@
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 from typing import Any, NamedTuple
 
 from arithmeval.core.selection import Selection
@@ -18,6 +20,7 @@ DELAY, IN_FLIGHT = 0.2, 32
 EMPTY_TESTS = (
     "import pytest\n\n@pytest.mark.parametrize('n', range({}))\ndef test_empty(n):\n    pass\n"
 )
+REPLAY, EMPTY = "replay", "empty pytest tests"
 PYTEST = sys.executable, "-m", "pytest", "-q"
 
 
@@ -64,22 +67,41 @@ def measure(label: str, folder: Path, *command: object) -> Cost:
     return cost
 
 
-def ours(folder: Path, server: Any, cases: int, repeats: int, arms: list[str]) -> Cost:
-    project = Project(folder / "suite", server)
-    command: tuple[str, ...] = *PYTEST, "-m", "accuracy", f"--arith-cases={cases}"
-    command += (f"--arith-arms={','.join(arms)}",)
-    online = *project.online("record"), "--arith-accept", f"--arith-concurrency={IN_FLIGHT}"
-    live = measure("arithmeval, live", project.folder, *command, *online)
-    if limit := server.requests.take() * server.delay / IN_FLIGHT:
-        print(f"  {live.wall / limit:.2f} times the limit of {limit:.2f} s")
-    (folder / "test_empty.py").write_text(EMPTY_TESTS.format(8 * len(arms) * cases))
-    replays, empties = [], []
+def accuracy_command(cases: int, arms: list[str]) -> tuple[str, ...]:
+    return *PYTEST, "-m", "accuracy", f"--arith-cases={cases}", f"--arith-arms={','.join(arms)}"
+
+
+def live(folder: Path, server: Any, command: tuple[str, ...], repeats: int) -> Path:
+    """Records into a new suite each time, and gives the last of them."""
+    walls = []
+    for number in range(repeats):
+        project = Project(folder / f"suite{number}", server)
+        online = *project.online("record"), "--arith-accept", f"--arith-concurrency={IN_FLIGHT}"
+        walls.append(measure("arithmeval, live", project.folder, *command, *online).wall)
+        limit = server.requests.take() * server.delay / IN_FLIGHT
+    if limit:
+        print(
+            f"  live takes {median(walls) / limit:.2f} times the limit of {limit:.2f} s "
+            f"(from {min(walls) / limit:.2f} to {max(walls) / limit:.2f})"
+        )
+    return Path(project.folder)
+
+
+def replay(suite: Path, command: tuple[str, ...], tests: int, repeats: int, frozen: bool) -> Cost:
+    (suite.parent / "test_empty.py").write_text(EMPTY_TESTS.format(tests))
+    jobs = {REPLAY: (suite, command), EMPTY: (suite.parent, (*PYTEST, "test_empty.py"))}
+    if frozen:
+        shutil.copy(Path(__file__).with_name("frozen_heap.py"), suite)
+        jobs["replay with a frozen heap"] = suite, (*command, "-p", "frozen_heap")
+    costs: dict[str, list[Cost]] = {label: [] for label in jobs}
     for _ in range(repeats):
-        replays.append(measure("arithmeval, replay", project.folder, *command))
-        empties.append(measure("empty pytest tests", folder, *PYTEST, "test_empty.py"))
-    ratio = min(each.cpu for each in replays) / min(each.cpu for each in empties)
-    print(f"  replay takes {ratio:.2f} times the CPU of the empty tests")
-    return min(replays, key=lambda each: each.cpu)
+        for label, (folder, words) in jobs.items():
+            costs[label].append(measure(label, folder, *words))
+    best = {label: min(runs, key=lambda each: each.cpu) for label, runs in costs.items()}
+    empty = best.pop(EMPTY)
+    for label, cost in best.items():
+        print(f"  {label} takes {cost.cpu / empty.cpu:.2f} times the CPU of the empty tests")
+    return best[REPLAY]
 
 
 def sdk_alone(folder: Path, server: Any, cases: int) -> None:
@@ -105,6 +127,8 @@ def main() -> None:
     parser.add_argument("--arms", nargs="+", default=["plain", "tool"], help="built-in arms")
     parser.add_argument("--delay", type=float, default=DELAY, help="seconds for each reply")
     parser.add_argument("--repeats", type=int, default=3, help="replays, of which the best counts")
+    parser.add_argument("--live", type=int, default=3, help="live runs, of which the median counts")
+    parser.add_argument("--frozen", action="store_true", help="also replay with a frozen heap")
     parser.add_argument("--sdk", action="store_true", help="also time the openai SDK alone")
     parser.add_argument("--inspect", type=Path, help="a Python that has inspect-ai and openai")
     arguments = parser.parse_args()
@@ -113,12 +137,15 @@ def main() -> None:
     server = Server(a_third, delay=arguments.delay)
     server.requests = Tally()
     with tempfile.TemporaryDirectory() as name:
-        replay = ours(Path(name), server, cases, arguments.repeats, arguments.arms)
+        command = accuracy_command(cases, arguments.arms)
+        suite = live(Path(name), server, command, arguments.live)
+        tests = 8 * len(arguments.arms) * cases
+        ours = replay(suite, command, tests, arguments.repeats, arguments.frozen)
         if arguments.sdk:
             sdk_alone(Path(name), server, cases)
         if arguments.inspect:
             cached = theirs(Path(name), server, cases, arguments.inspect.absolute())
-            print(f"  arithmeval replays {cached.cpu / replay.cpu:.1f} times as fast")
+            print(f"  arithmeval replays {cached.cpu / ours.cpu:.1f} times as fast")
 
 
 if __name__ == "__main__":

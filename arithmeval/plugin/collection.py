@@ -74,19 +74,19 @@ class Collection:
             self._has_horizons |= test.kind == "horizon"
             if test.kind == "search":
                 item.add_marker("search")
+        if config.getoption("markexpr") == "accuracy":
+            # pytest would drop them too, but only after Hypothesis had seen them, and had spent
+            # seconds reading every local module for constants.
+            searches = (item for item in items if _kind(item) == "search")
+            _deselect(config, items, [s for s in searches if not s.get_closest_marker("accuracy")])
         yield
         costly = [item.stash[PLANNED] for item in items if _kind(item) in ("search", "horizon")]
         named = named_markers(config)
         if all(_kind(item) == "search" for item in items):
             named |= {"search"}
         if unwanted := self._run.unwanted(costly, named) if costly else None:
-            left_out = {
-                item: None
-                for item in items
-                if _kind(item) and item.stash[PLANNED].nodeid in unwanted
-            }
-            config.hook.pytest_deselected(items=list(left_out))
-            items[:] = [item for item in items if item not in left_out]
+            ours = (item for item in items if _kind(item))
+            _deselect(config, items, [i for i in ours if i.stash[PLANNED].nodeid in unwanted])
         # The gate follows the trials that it judges, and does not wait for the searches.
         items.sort(key=lambda item: 2 if _kind(item) in ("search", "horizon") else takes_gate(item))
 
@@ -132,6 +132,12 @@ class Collection:
             operator=operator if isinstance(operator, str) and operator in OPERATORS else None,
             may_be_skipped=not markers.isdisjoint(("skip", "skipif")),
         )
+
+
+def _deselect(config: pytest.Config, items: list[pytest.Item], left_out: list[pytest.Item]) -> None:
+    if gone := set(left_out):
+        config.hook.pytest_deselected(items=left_out)
+        items[:] = [item for item in items if item not in gone]
 
 
 def _as_problem(value: object) -> AnyProblem | None:

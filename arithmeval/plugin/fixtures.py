@@ -92,18 +92,18 @@ class Gate:
 
 
 @pytest.fixture(scope="session")
-def model(request: pytest.FixtureRequest) -> Model:
+def model(pytestconfig: pytest.Config) -> Model:
     """The model under test: `model.ask(problem, arm="tool")`."""
-    return Model(request.config.stash)
+    return Model(pytestconfig.stash)
 
 
 @pytest.fixture(scope="session")
-def tolerance(request: pytest.FixtureRequest) -> Tolerance:
+def tolerance(pytestconfig: pytest.Config) -> Tolerance:
     """The run's tolerance: `answer == tolerance.around(problem.result)`."""
-    return request.config.stash[CONTEXT].expectations.tolerance
+    return pytestconfig.stash[CONTEXT].expectations.tolerance
 
 
 @pytest.fixture(scope="session")
-def gate(request: pytest.FixtureRequest) -> Gate:
+def gate(pytestconfig: pytest.Config) -> Gate:
     """The regression gate: `gate.judge().passed`."""
-    return Gate(request.config.stash)
+    return Gate(pytestconfig.stash)
