@@ -31,7 +31,7 @@ def test_a_wheel_holds_a_suite_that_gives_the_checkouts_scorecard(project, tmp_p
     project.folder = ROOT
     ours = project.pytest("-p", "no:cacheprovider")
     assert (ours.status, theirs.status) == (0, 0)
-    assert "smollm2-1.7b-instruct: 400 trials" in ours.summary
+    assert "smollm2-1.7b-instruct: 800 trials" in ours.summary
     assert ours.summary == theirs.summary
 
 
