@@ -21,6 +21,7 @@ EMPTY_TESTS = (
     "import pytest\n\n@pytest.mark.parametrize('n', range({}))\ndef test_empty(n):\n    pass\n"
 )
 REPLAY, EMPTY = "replay", "empty pytest tests"
+FROZEN = "-p", "frozen_heap"
 PYTEST = sys.executable, "-m", "pytest", "-q"
 
 
@@ -71,13 +72,14 @@ def accuracy_command(cases: int, arms: list[str]) -> tuple[str, ...]:
     return *PYTEST, "-m", "accuracy", f"--arith-cases={cases}", f"--arith-arms={','.join(arms)}"
 
 
-def live(folder: Path, server: Any, command: tuple[str, ...], repeats: int) -> Path:
+def live(label: str, folder: Path, server: Any, command: tuple[str, ...], repeats: int) -> Path:
     """Records into a new suite each time, and gives the last of them."""
     walls = []
     for number in range(repeats):
         project = Project(folder / f"suite{number}", server)
         online = *project.online("record"), "--arith-accept", f"--arith-concurrency={IN_FLIGHT}"
-        walls.append(measure("arithmeval, live", project.folder, *command, *online).wall)
+        shutil.copy(Path(__file__).with_name("frozen_heap.py"), project.folder)
+        walls.append(measure(label, project.folder, *command, *online).wall)
         limit = server.requests.take() * server.delay / IN_FLIGHT
     if limit:
         print(
@@ -91,8 +93,7 @@ def replay(suite: Path, command: tuple[str, ...], tests: int, repeats: int, froz
     (suite.parent / "test_empty.py").write_text(EMPTY_TESTS.format(tests))
     jobs = {REPLAY: (suite, command), EMPTY: (suite.parent, (*PYTEST, "test_empty.py"))}
     if frozen:
-        shutil.copy(Path(__file__).with_name("frozen_heap.py"), suite)
-        jobs["replay with a frozen heap"] = suite, (*command, "-p", "frozen_heap")
+        jobs["replay with a frozen heap"] = suite, (*command, *FROZEN)
     costs: dict[str, list[Cost]] = {label: [] for label in jobs}
     for _ in range(repeats):
         for label, (folder, words) in jobs.items():
@@ -128,7 +129,7 @@ def main() -> None:
     parser.add_argument("--delay", type=float, default=DELAY, help="seconds for each reply")
     parser.add_argument("--repeats", type=int, default=3, help="replays, of which the best counts")
     parser.add_argument("--live", type=int, default=3, help="live runs, of which the median counts")
-    parser.add_argument("--frozen", action="store_true", help="also replay with a frozen heap")
+    parser.add_argument("--frozen", action="store_true", help="also run with a frozen heap")
     parser.add_argument("--sdk", action="store_true", help="also time the openai SDK alone")
     parser.add_argument("--inspect", type=Path, help="a Python that has inspect-ai and openai")
     arguments = parser.parse_args()
@@ -138,7 +139,10 @@ def main() -> None:
     server.requests = Tally()
     with tempfile.TemporaryDirectory() as name:
         command = accuracy_command(cases, arguments.arms)
-        suite = live(Path(name), server, command, arguments.live)
+        suite = live("arithmeval, live", Path(name), server, command, arguments.live)
+        if arguments.frozen:
+            label, folder = "live with a frozen heap", Path(name, "frozen")
+            live(label, folder, server, (*command, *FROZEN), arguments.live)
         tests = 8 * len(arguments.arms) * cases
         ours = replay(suite, command, tests, arguments.repeats, arguments.frozen)
         if arguments.sdk:

@@ -142,3 +142,19 @@ def test_a_bug_in_a_test_is_not_a_miss(project):
     project.write("test_bug.py", TEN_SEEDS.format(arm="plain").replace(".answer", ".typo"))
     ran = project.record("test_bug.py", "-m", "search", "-x", "--arith-accept")
     assert (ran.status, "AttributeError" in ran.text) == (1, True)
+
+
+SEEN_BY_OTHER_PLUGINS = """
+def pytest_collection_modifyitems(items):
+    print("searches seen:", sum(bool(item.get_closest_marker("search")) for item in items))
+"""
+
+
+def test_an_accuracy_run_drops_its_searches_before_hypothesis_prepares_for_them(night):
+    night.append("conftest.py", SEEN_BY_OTHER_PLUGINS)
+    early = night.pytest("-m", "accuracy", "--collect-only", "-q")
+    late = night.pytest("-m", "(accuracy)", "--collect-only", "-q")
+    assert "searches seen: 0" in early.text
+    assert "searches seen: 0" not in late.text
+    early_list, late_list = (run.text.rpartition(" in ")[0].splitlines() for run in (early, late))
+    assert early_list[1:] == late_list[1:]
