@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -59,6 +60,8 @@ class Project:
         self.write(name, (self.folder / name).read_text(encoding="utf-8") + text)
 
     def start(self, program, *arguments, env=None):
+        # In a background job Ctrl-C is ignored, and the child would inherit that.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         return subprocess.Popen(
             [sys.executable, "-m", program, *map(str, arguments)],
             cwd=self.folder,
