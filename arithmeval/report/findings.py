@@ -23,11 +23,17 @@ def findings(results: Results) -> list[str]:
             len(arms) > 1
         )
         sentences.append(f"The model scores {listed(alone)}.{unknown}")
-    for tell in (_spread, _weakest_operator, _commonest_cause):
-        told = ((arm, tell(trials)) for arm, trials in arms.items())
-        if joined := " ".join(f"In the {arm} arm, {it}" for arm, it in told if it):
-            sentences.append(joined)
-    return [*sentences, *horizons.findings(results), *_smallest_misses(results, unparsed)]
+    smallest = _smallest_misses(results, unparsed)
+    for arm in arms | smallest:
+        tellers = (_spread, _weakest_operator, _commonest_cause) if arm in arms else ()
+        details = [*(tell(arms[arm]) for tell in tellers), smallest.get(arm, "")]
+        sentences += _paragraph(arm, [each for each in details if each])
+    return [*sentences, *horizons.findings(results)]
+
+
+def _paragraph(arm: str, details: list[str]) -> list[str]:
+    later = (each[0].upper() + each[1:] for each in details[1:])
+    return [" ".join([f"In the {arm} arm, {details[0]}", *later])] if details else []
 
 
 def _scored(trials: list[Trial]) -> str:
@@ -105,19 +111,17 @@ def _commonest_cause(trials: list[Trial]) -> str:
     )
 
 
-def _smallest_misses(results: Results, unparsed: list[str]) -> list[str]:
+def _smallest_misses(results: Results, unparsed: list[str]) -> dict[str, str]:
     searched = [trial for search in results.searches for trial in search.smallest]
     # A question in words has no size.
     sized = (t for t in (*results.trials, *searched) if t.problem.terms and t.arm not in unparsed)
     missed = summary.by_arm(trial for trial in sized if not trial.correct)
-    told = []
+    told = {}
     for arm, trials in missed.items():
         least = min(trials, key=lambda trial: complexity(trial.problem))
         gave = (
             "gave no answer" if least.answer is None else f"answered {numeral(least.answer)[:40]}"
         )
-        told.append(
-            f"The smallest problem missed in the {arm} arm is "
-            f"{clipped(str(least.problem), 120)}: the model {gave}."
-        )
-    return [" ".join(told)] if told else []
+        problem = clipped(str(least.problem), 120)
+        told[arm] = f"the smallest problem missed is {problem}: the model {gave}."
+    return told

@@ -17,17 +17,24 @@ def test_findings_follow_the_data():
     helped = told(lambda problem, arm: arm == "tool" or problem.operator != "*")
     assert helped.startswith("The tool arm helps. The model scores 100.0% (200 of 200)")
     assert "it helps with multiply; the data cannot tell for add, subtract and divide." in helped
-    assert "the weakest operator is multiply, at 0.0%." in helped
+    assert "The weakest operator is multiply, at 0.0%." in helped
     assert "cannot tell the two spreads apart" in helped
     hurt = told(lambda problem, arm: arm == "plain" or problem.distribution == "gaussian")
     assert hurt.startswith("The tool arm hurts.")
     assert "In the tool arm, linear operands are harder" in hurt
 
 
+def test_each_arm_has_one_paragraph_of_details():
+    arms = ["plain", "tool", "steps", "expression"]
+    details = findings(results(trials(lambda problem, _: problem.operator != "*", 2, arms)))[3:]
+    assert [each.partition(",")[0] for each in details] == [f"In the {arm} arm" for arm in arms]
+    assert all("commonest" in each and "smallest" in each for each in details)
+
+
 def test_findings_admit_a_tie():
     tied = told(lambda problem, arm: arm == "tool" or problem.index or problem.operator != "+")
     assert tied.startswith("These data cannot tell")
-    assert "no operator is measurably weakest" in tied
+    assert "No operator is measurably weakest" in tied
 
 
 def test_parts_merge_nights_line_up_and_models_stand_apart():
@@ -80,5 +87,5 @@ def test_problems_of_every_kind_share_a_report():
     run = results([trial(each, "5", arm=arm) for arm in ("plain", "steps") for each in problems])
     text = as_text(scorecard.figures(run))
     assert all(words in text for words in ("3 terms", "in words", "leave out 1 question"))
-    assert "missed in the steps arm is (2 + 3) * 4" in findings(run)[-1]
+    assert "The smallest problem missed is (2 + 3) * 4" in findings(run)[-1]
     assert "repeat the larger operand" not in curves(run.trials[1:3])
