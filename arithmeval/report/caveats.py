@@ -17,7 +17,7 @@ def shortfalls(results: Results, *, with_reason: bool = False) -> list[Block]:
     The terminal gives the reason for a stop by itself, in red.
     """
     about = results.about
-    blocks: list[Block] = [*_unsupported(results), *_server_faults(results)]
+    blocks: list[Block] = [*_unsupported(results), *_server_faults(results), *_exceptions(results)]
     if about.repeats:
         blocks.append(
             f"{count(about.repeats, 'repeated problem')} left out: each problem counts once. "
@@ -73,6 +73,14 @@ def _unsupported(results: Results) -> list[str]:
     arms = [arm.name for arm in results.arms if arm.tools and arm.name not in measured]
     told = [f"The {arm} arm is unsupported, and has no score: {reason}" for arm in arms]
     return told or [f"Tools are unsupported, so some trials were not asked: {reason}"]
+
+
+def _exceptions(results: Results) -> list[str]:
+    return [
+        f"In {count(raised.total(), 'miss', 'misses')} of the {arm} arm a tool raised, "
+        f"most often {clipped(' '.join(raised.most_common(1)[0][0].split()), 120)}"
+        for arm, raised in tool_use.exceptions(results).items()
+    ]
 
 
 def _server_faults(results: Results) -> list[str]:

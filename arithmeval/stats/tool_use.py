@@ -1,12 +1,18 @@
 """What became of the tools that an arm offered."""
 
 import json
+import re
+from collections import Counter
 
 from arithmeval.core.arm import ArmSpec
 from arithmeval.core.results import Results
+from arithmeval.core.tool import ERROR
 from arithmeval.core.trial import Trial
 from arithmeval.grading.causes import called_rightly
 from arithmeval.stats import summary
+
+# An exception is told by its class, and a bad call in lower case.
+_RAISED = re.compile(rf"{ERROR}[A-Z]\w*[:.]")
 
 
 def funnels(results: Results) -> dict[str, dict[str, int]]:
@@ -42,6 +48,16 @@ def unparsed_arms(results: Results) -> list[str]:
         texts = [t.text for t in results.trials if t.cause == "leaked_call" and t.arm == arm]
         if 2 * sum(_well_formed(text, results.arm(arm)) for text in texts) > len(texts):
             found.append(arm)
+    return found
+
+
+def exceptions(results: Results) -> dict[str, Counter[str]]:
+    """For each arm, its misses in which a user's tool raised, by the last exception."""
+    found: dict[str, Counter[str]] = {}
+    for trial in results.measured:
+        raised = [call.output for call in trial.conversation.calls if _RAISED.match(call.output)]
+        if raised and not trial.correct:
+            found.setdefault(trial.arm, Counter())[raised[-1].removeprefix(ERROR)] += 1
     return found
 
 
