@@ -19,12 +19,15 @@ class Commands:
     server: str | None = None
     tests: tuple[str, ...] = ()
     ini_sets_mode: bool = False
+    tests_to_record: tuple[str, ...] | None = None
+    """In place of `tests`, where recording would run more of those than replay does."""
 
     def replay(self, *extra: str) -> str:
         return self._build(Repeat.ALWAYS, *["--arith-mode=replay"] * self.ini_sets_mode, *extra)
 
     def record(self, *extra: str) -> str:
-        return self._build(Repeat.ONLINE, "--arith-mode=record", *extra)
+        commands = replace(self, tests=self.tests_to_record or self.tests)
+        return commands._build(Repeat.ONLINE, "--arith-mode=record", *extra)
 
     def live(self) -> str:
         return self._build(Repeat.ONLINE, "--arith-mode=live")
@@ -45,12 +48,23 @@ class Commands:
         return replace(self, name=folder.name, flags=flags)
 
     def selecting(self, *tests: str) -> "Commands":
-        return replace(self, tests=(*self._ini_words(), *tests))
+        return replace(self, tests=(*self._ini_words(), *tests), tests_to_record=None)
 
-    def for_marker(self, marker: str) -> "Commands":
-        """The same commands for all the tests with a marker, and no floor that they cannot meet."""
+    def without_searches(self, tests: list[str], *, every_one: bool) -> "Commands":
+        words = list(self.tests)
+        if not every_one:
+            words += (f"--deselect={test}" for test in tests)
+        elif "-m" in words:
+            place = words.index("-m") + 1
+            words[place] = f"({words[place]}) and not search"
+        else:
+            words += "-m", "not search"
+        return replace(self, tests_to_record=tuple(words))
+
+    def for_marker(self, marker: str, *tests: str) -> "Commands":
+        """The same commands for the tests with a marker, and no floor that they cannot meet."""
         flags = {name: texts for name, texts in self.flags.items() if name != "floor"}
-        return replace(self, flags=flags, tests=(*self._ini_words(), "-m", marker))
+        return replace(self, flags=flags).selecting("-m", marker, *tests)
 
     def _ini_words(self) -> list[str]:
         return [word for word in self.tests if word.startswith(("--config-file=", "--override-"))]

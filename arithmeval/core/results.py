@@ -78,7 +78,9 @@ class Horizon:
     beyond: Literal["above", "below"] | None = None
     fits: bool = True
     trials: tuple[Trial, ...] = ()
-    """In the order asked, errors included."""
+    """Errors included."""
+    recorded_by: str = ""
+    """A day, where the horizon is older than the baseline beside it."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -52,7 +52,8 @@ class Collection:
         scope = self._context.scope
         wanted = set(metafunc.fixturenames) - _parametrized_by_hand(metafunc)
         if "arm" in wanted:
-            metafunc.parametrize("arm", scope.arms)
+            is_horizon = metafunc.definition.get_closest_marker("horizon")
+            metafunc.parametrize("arm", self._context.horizon_arms if is_horizon else scope.arms)
         if "problem" in wanted:
             metafunc.parametrize("problem", scope.problems, ids=problem_id)
         if "distribution" in wanted:

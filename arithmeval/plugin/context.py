@@ -8,6 +8,7 @@ from arithmeval.core.scope import Scope
 from arithmeval.core.trial import TrialKey
 from arithmeval.run.expectations import Expectations
 from arithmeval.run.run import Run
+from generators.problem import OPERATORS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +18,8 @@ class Context:
     prompting: Prompting
     expectations: Expectations
     search_budget: int
+    horizon_arms: tuple[str, ...]
+    """Those of the scope, and any other whose horizons replay is to show."""
 
     @classmethod
     def of(cls, run: Run) -> "Context":
@@ -27,7 +30,16 @@ class Context:
             prompting=settings.prompting,
             expectations=run.expectations,
             search_budget=settings.search_budget,
+            horizon_arms=(*settings.scope.arms, *_other_arms_with_horizons(run)),
         )
 
     def most_requests(self, key: TrialKey) -> int:
         return 1 + self.prompting.rounds_for(key.problem) * bool(self.arms[key.arm].tools)
+
+
+def _other_arms_with_horizons(run: Run) -> list[str]:
+    settings, ladder_path = run.settings, run.source.recording.ladder_path
+    if run.source.asks or settings.options.arms or not settings.manifest:
+        return []
+    others = (arm for arm in settings.manifest.arms if arm not in settings.scope.arms)
+    return [arm for arm in others if any(ladder_path(arm, each).exists() for each in OPERATORS)]

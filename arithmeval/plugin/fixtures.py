@@ -64,7 +64,7 @@ class Model:
         if operator not in OPERATORS:
             raise ValueError(f"operator={operator!r} must be one of + - * /")
         watch = self._stash[WATCH]
-        horizon = self._run.horizon(arm, operator, may_ask=watch.may_ask_horizons)
+        horizon = self._run.horizon(arm, operator, test=watch.test, may_ask=watch.may_ask_horizons)
         watch.horizons.append(horizon)
         if not any(trial.measured for trial in horizon.trials):
             raise TrialError(f"no trial of this horizon was measured: {horizon.trials[-1].error}")

@@ -121,11 +121,12 @@ def _clauses(horizons: list[Horizon]) -> list[str]:
 
 
 def _doubt(horizon: Horizon) -> str:
+    age = f" (as recorded by {horizon.recorded_by})" if horizon.recorded_by else ""
     enough = max(1, _ENOUGH_TO_MISLEAD * len(_misses(horizon)))
     sources = [each.source for each in IMPOSTORS if len(each.among(horizon)) >= enough]
     if not sources or horizon.beyond == "above":
-        return ""
-    return f" (perhaps because of {' or '.join(sources)})"
+        return age
+    return f" (perhaps because of {' or '.join(sources)}){age}"
 
 
 def _warnings(results: Results) -> list[str]:
@@ -141,6 +142,13 @@ def _warnings(results: Results) -> list[str]:
     errors = [(each, sum(not t.measured for t in each.trials), each.asked) for each in horizons]
     if where := _where(errors):
         lines.append(f"Errors, left out of the horizons: {where}.")
+    if older := [each for each in horizons if each.recorded_by]:
+        names = [f"{each.arm} {OPERATORS[each.operator]}" for each in older]
+        day = max(each.recorded_by for each in older)
+        lines.append(
+            f"Carried over from before this baseline, as recorded by {day}: "
+            f"{'all' if older == horizons else _listed(names)}. Only a live run asks again."
+        )
     return lines
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from arithmeval.core.errors import BadInput, Stop
-from arithmeval.core.results import About, Results, Verdict
+from arithmeval.core.results import About, Horizon, Results, Verdict
 from arithmeval.run.cost import describe_missing
 from arithmeval.run.regression import judge_gate
 from arithmeval.run.run import Run
@@ -88,7 +88,7 @@ def gather(run: Run) -> Results:
         repeats=len(scope.problems) - len(set(scope.problems)),
         price=dict(settings.options.price).get(prompting.model, ()),
         replay_command=source.replay_command(),
-        horizon_command=source.horizon_command() if run.plan.has_horizons else "",
+        horizon_command=_horizon_command(run, horizons) if run.plan.has_horizons else "",
         tools_unsupported=source.tools_unsupported,
     )
     asked = (trial.arm for trial in (*trials, *ledger.uncounted.values()))
@@ -102,6 +102,13 @@ def gather(run: Run) -> Results:
         searches=[search for _, search in sorted(ledger.searches.items())],
         horizons=horizons,
     )
+
+
+def _horizon_command(run: Run, found: list[Horizon]) -> str:
+    """Recording would only replay a horizon that is older than the baseline."""
+    commands = run.source.commands.for_marker("horizon")
+    afresh = run.source.is_fresh or any(each.recorded_by for each in found)
+    return commands.live() if afresh else commands.record()
 
 
 def _dated(run: Run, about: About) -> About:

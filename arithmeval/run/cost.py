@@ -2,8 +2,9 @@
 
 from collections.abc import Collection
 
+from arithmeval.config.commands import Commands
 from arithmeval.config.settings import Settings
-from arithmeval.core.formatting import count
+from arithmeval.core.formatting import count, shown
 from arithmeval.core.trial import TrialKey
 from arithmeval.run.asker import usual_requests
 from arithmeval.run.ledger import Ledger
@@ -33,12 +34,30 @@ def describe_cost(
 def describe_missing(source: Source, ledger: Ledger) -> str:
     """What replay found no recording of, or "" if it lacked nothing."""
     settings, trials, searches = source.settings, ledger.missing_trials, ledger.missing_searches
-    horizons = [(arm, settings.horizon_budget) for arm, _ in ledger.missing_horizons]
+    horizons = [(arm, lacking) for (arm, _), lacking in ledger.missing_horizons.items()]
+    if ledger.selection_pays_for_horizons:
+        return _how_to_record(settings, source.commands, trials, searches, horizons)
+    tests = (each.partition("::") for each in sorted(ledger.tests_lacking_horizons))
+    typed = (f"{shown(settings.root / path)}::{name}" for path, _, name in tests)
+    told = (
+        _how_to_record(settings, source.commands, trials, searches, ()),
+        _how_to_record(settings, source.commands.for_marker("horizon", *typed), (), (), horizons),
+    )
+    return "\n".join(filter(None, told))
+
+
+def _how_to_record(
+    settings: Settings,
+    commands: Commands,
+    trials: Collection[TrialKey],
+    searches: Collection[str],
+    horizons: Collection[tuple[str, int]],
+) -> str:
     kinds = (trials, "trial", None), (searches, "search", "searches"), (horizons, "horizon", None)
     if not (what := next((count(len(each), *names) for each, *names in kinds if each), "")):
         return ""
     return (
         f"No recording of {settings.prompting.model} for {what}. "
         f"To make one ({describe_cost(settings, trials, len(searches), horizons)}):\n"
-        f"  {source.commands.record()}"
+        f"  {commands.record()}"
     )

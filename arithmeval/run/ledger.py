@@ -20,7 +20,11 @@ class Ledger:
         self.tests_with_errors: set[str] = set()
         self.missing_trials: set[TrialKey] = set()
         self.missing_searches: set[str] = set()
-        self.missing_horizons: set[tuple[str, str]] = set()
+        self.missing_horizons: dict[tuple[str, str], int] = {}
+        """The trials that each lacks."""
+        self.tests_lacking_horizons: set[str] = set()
+        self.selection_pays_for_horizons = False
+        """Whether recording under the same selection would ask those horizons, and no others."""
         self.unsearched_arms: list[str] = []
         self.refusals: dict[str, str] = {}
         self.stop: Stop | BadInput | None = None
@@ -42,7 +46,8 @@ class Ledger:
 
     def is_in_use(self) -> bool:
         """Whether any test has tried to ask the model."""
-        return any((self._counted, self.uncounted, self.missing_trials, self.refusals, self.stop))
+        missing = self.missing_trials or self.missing_horizons
+        return any((self._counted, self.uncounted, missing, self.refusals, self.stop))
 
     def measured_something(self) -> bool:
         return any(each.measured for each in (*self._counted.values(), *self.uncounted.values()))

@@ -55,7 +55,7 @@ class Leftovers:
         logs = list(filter(self._can_carry, self._logs))
         cassettes = [each for each in self._other_cassettes() if each[0] in self._alike]
         for log in logs:
-            self._new.write_log(log)
+            self._new.write_log(self._dated(log))
             cassettes += [(key.arm, self._old.cassette_path(key)) for key in log.trial_keys()]
         for _, source in cassettes:
             if source.exists() and not (copy := self._twin(source)).exists():
@@ -65,6 +65,12 @@ class Leftovers:
         if ours := self._new.read_manifest():
             self._new.update_manifest(lambda _: replace(ours, arms=arms | ours.arms))
         return self._outcomes_of({log.name for log in logs if isinstance(log, SearchLog)})
+
+    def _dated(self, log: SearchLog | LadderLog) -> SearchLog | LadderLog:
+        """A horizon is a figure, which must not pass for one of the new baseline's."""
+        if isinstance(log, SearchLog):
+            return log
+        return replace(log, recorded_by=log.recorded_by or self._held.last_recorded)
 
     def _outcomes_of(self, searches: set[str]) -> Baseline | None:
         with suppress(DamagedFile):

@@ -41,9 +41,13 @@ def replay(folder: Path) -> Results:
         except (NotRecorded, ToolsUnsupported):
             lost = Search(name=log.name, arm="", asked=0, error="a cassette is missing")
             run.ledger.searches[log.name] = lost
-    for ladder in run.source.recording.read_ladders():
+    ladders = run.source.recording.read_ladders()
+    if ladders and not (accepted or run.ledger.trials() or run.ledger.searches):
+        lacking = 0
+        run.source.select(["-m", "horizon"])
+    for ladder in ladders:
         try:
-            run.horizon(ladder.arm, ladder.operator, may_ask=False)
+            run.horizon(ladder.arm, ladder.operator, test="", may_ask=False)
         except (NotRecorded, ToolsUnsupported):
             lacking += sum(not run.can_ask(key) for key in ladder.trial_keys())
     results = gather(run)

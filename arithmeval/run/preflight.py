@@ -42,6 +42,9 @@ def check(source: Source, plan: Plan, ledger: Ledger, horizons: Horizons, notice
     """Announce the cost, or stop a replay that has no recording at all."""
     for warning in source.settings.warnings:
         notices.warn(warning)
+    for ladder in dict.fromkeys(plan.ladders):
+        if mismatch := horizons.mismatch(ladder):
+            notices.warn(mismatch)
     if not source.asks and source.recording.folder.exists():
         return
     trials = _lacking(source, plan.declared)
@@ -57,7 +60,7 @@ def check(source: Source, plan: Plan, ledger: Ledger, horizons: Horizons, notice
         return
     ledger.missing_trials.update(trials)
     ledger.missing_searches.update(searches)
-    ledger.missing_horizons.update(plan.ladders)
+    ledger.missing_horizons.update({ladder: horizons.lacking(ladder) for ladder in plan.ladders})
     if missing := describe_missing(source, ledger):
         raise Stop(missing)
 
@@ -74,6 +77,9 @@ def unwanted(
         if source.settings.scope.selection.drawn:
             left_out += _of_arms_never_searched(source, searches)
             ledger.unsearched_arms = sorted({str(test.arm) for test in left_out})
+            if left_out:
+                nodeids = [test.nodeid for test in left_out]
+                source.leave_out_searches(nodeids, every_one=left_out == searches)
         else:
             left_out += searches
     if source.asks:
@@ -81,7 +87,9 @@ def unwanted(
     else:
         unrecorded = [test for test in horizons if not _is_recorded(source, test)]
         # With none recorded, one who names them is told how to record them.
-        left_out += unrecorded * ("horizon" not in markers or unrecorded != horizons)
+        whole = "horizon" in markers and unrecorded in ([], horizons)
+        ledger.selection_pays_for_horizons = whole
+        left_out += [] if whole else unrecorded
     return {test.nodeid for test in left_out}
 
 

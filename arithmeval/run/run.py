@@ -106,16 +106,18 @@ class Run:
                 self.source.save_log(log)
         return search
 
-    def horizon(self, arm: str, operator: str, *, may_ask: bool) -> Horizon:
+    def horizon(self, arm: str, operator: str, *, test: str, may_ask: bool) -> Horizon:
         try:
             with self._noting(arm):
                 if self.source.asks and not may_ask:
                     raise BadInput("A horizon is asked only by a test marked so, under -m horizon.")
                 horizon = self._horizons.find((arm, operator), self.plan.ladders_ahead())
         except NotRecorded:
-            if not self.source.recording.ladder_path(arm, operator).exists():
-                self.ledger.missing_horizons.add((arm, operator))
+            self.ledger.missing_horizons[arm, operator] = self._horizons.lacking((arm, operator))
+            self.ledger.tests_lacking_horizons.add(test)
             raise
+        for trial in horizon.trials:
+            self.ledger.add(trial, counts=False)
         self.ledger.horizons[arm, operator] = horizon
         return horizon
 
@@ -159,13 +161,9 @@ class Run:
 
     def _ask_together(self, keys: list[TrialKey]) -> list[Trial]:
         self._scheduler.run_ahead(keys)
-        found = []
-        for key in keys:
-            with suppress(NotRecorded):
-                found.append(self._trial(key, counts=False))
-        if len(found) < len(keys):
+        if not all(map(self.can_ask, keys)):
             raise NotRecorded
-        return found
+        return [self._trial(key, counts=False) for key in keys]
 
     def _trial(self, key: TrialKey, *, counts: bool) -> Trial:
         try:

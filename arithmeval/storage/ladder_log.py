@@ -1,6 +1,6 @@
 """`horizons/*.json`: every problem that was asked to find one horizon, in order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from pydantic import Field
@@ -17,11 +17,15 @@ class LadderLog:
     seed: int
     budget: int
     problems: Annotated[list[StoredProblem], Field(min_length=1)]
+    errors: list[StoredProblem] = field(default_factory=list)
+    """These spent the budget too, but have no cassette."""
+    recorded_by: str = ""
+    """Once it is carried into a newer baseline, the last day on which it may have been asked."""
 
     def trial_keys(self) -> list[TrialKey]:
         return [TrialKey(self.arm, problem) for problem in self.problems]
 
 
 LADDER_FILE = FileKind(
-    shape=LadderLog, remedy="--arith-mode record -m horizon mends it.", rows=("problems",)
+    shape=LadderLog, remedy="--arith-mode record -m horizon mends it.", rows=("problems", "errors")
 )

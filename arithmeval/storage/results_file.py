@@ -48,6 +48,7 @@ class _HorizonRow:
     digits_90: float | None = None
     beyond: Literal["above", "below"] | None = None
     fits: bool = True
+    recorded_by: str = ""
     trials: list[TrialRow] = field(default_factory=list)
 
 

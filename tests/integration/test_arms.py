@@ -174,3 +174,27 @@ def test_questions_in_words_are_recorded_gated_and_promoted(project, server):
     assert night.status == 1
     assert project.paste(night, "To make it the baseline:").status == 0
     assert "2 xfailed" in project.pytest().text
+
+
+@pytest.mark.parametrize("searched", ["nothing", "finbot"])
+def test_advice_to_record_starts_no_search_that_replay_left_out(project, server, searched):
+    project.append("conftest.py", FINBOT)
+    project.record("--arith-arms=plain,finbot", "--arith-cases=1", "--arith-accept")
+    project.record("-m", "search", "-k", searched, "--arith-search-budget=6", "--arith-accept")
+    project.write(
+        "conftest.py", (project.folder / "conftest.py").read_text().replace("FinBot", "Bot")
+    )
+    refused = project.pytest()
+    for ran, words in (refused, "record it again:"), (None, "requests):"):
+        shutil.rmtree(project.recording / "finbot")
+        server.requests.clear()
+        assert project.paste(ran or project.pytest(), words).status == 0
+        assert {bool(each.tools) for each in server.requests} == {True}
+        assert searched == "finbot" or len(server.requests) == 16
+        assert project.pytest().status == 0
+
+
+def test_a_tool_that_raises_is_named_beside_the_score(project):
+    project.append("conftest.py", FINBOT.replace('pathlib.Path("ran").touch()', "raise OSError(7)"))
+    ran = project.record("--arith-arms=finbot", "--arith-cases=1")
+    assert "In 8 misses of the finbot arm a tool raised, most often OSError: 7." in ran.summary

@@ -51,9 +51,6 @@ class LiveSource(RecordSource):
     def replay_command(self) -> str:
         return self.commands.into(self.recording.folder).replay()
 
-    def horizon_command(self) -> str:
-        return self.commands.for_marker("horizon").live()
-
     def opening_lines(self) -> list[str]:
         return [
             f"If it is stopped, to finish this run: {self.commands.resume(self.recording.folder)}"

@@ -47,7 +47,7 @@ class RecordSource(ReplaySource):
         cassette, arm = TrialCassette(), self.settings.arms[key.arm]
         try:
             conversation = self._asker.ask(key, cassette)
-            self._declare(key.arm)
+            self._declare(key)
             theirs = self.recording.add_cassette(cassette, self.settings.prompting, arm, key)
             if arm.tools and self.tools_unsupported:
                 raise self._tools_come_and_go(self.tools_unsupported)
@@ -77,7 +77,7 @@ class RecordSource(ReplaySource):
     def ladder_log(self, arm: str, operator: str) -> LadderLog | None:
         with suppress(TrialError):
             log = super().ladder_log(arm, operator)
-            return log if log and log.seed == self.settings.scope.selection.seed else None
+            return log if log and self.settings.options.seed in (None, log.seed) else None
         return None
 
     def save_log(self, log: SearchLog | LadderLog) -> None:
@@ -115,9 +115,9 @@ class RecordSource(ReplaySource):
         with_tools = (name for name, arm in self.settings.arms.items() if arm.tools)
         return any(any(self.recording.cassettes_of(name)) for name in with_tools)
 
-    def _declare(self, arm: str) -> None:
+    def _declare(self, key: TrialKey) -> None:
         """Before an arm's first cassette, put down what it is made with."""
-        if arm in self._declared:
+        if (arm := key.arm) in self._declared:
             return
         spec = self.settings.arms[arm]
 
@@ -130,6 +130,9 @@ class RecordSource(ReplaySource):
                 raise Stop(
                     f"Another run has recorded other settings in {shown(self.recording.folder)}."
                 )
+            if key.problem in self.settings.scope.problems and self._scope_is_unused(held):
+                fresh = self._new_manifest()
+                held = replace(held, scope=fresh.scope, arms=fresh.arms | held.arms)
             return replace(held, arms=held.arms | {arm: spec})
 
         with self._declaring:
@@ -138,6 +141,14 @@ class RecordSource(ReplaySource):
                 # They no longer tell of all that is here.
                 (self.recording.folder / RESULTS).unlink(missing_ok=True)
                 self._declared.add(arm)
+
+    def _scope_is_unused(self, held: Manifest) -> bool:
+        """As after horizons alone. The first run that asks its own problems then chooses them."""
+        baseline = self.settings.baseline
+        if (baseline and baseline.trials) or (self.recording.folder / "searches").exists():
+            return False
+        trials = replace(held.scope, arms=tuple(held.arms)).trial_keys()
+        return not any(map(self.recording.holds, trials))
 
     def _update_manifest(self, *, measured: bool) -> bool:
         """Put down what only the whole run could show. False if there is no recording."""

@@ -95,11 +95,13 @@ class ReplaySource:
         """Name these tests in every command that is printed from now on."""
         self.settings = replace(self.settings, commands=self.settings.commands.selecting(*tests))
 
+    def leave_out_searches(self, tests: list[str], *, every_one: bool) -> None:
+        """Keep the commands that record from paying for searches that this run does not want."""
+        commands = self.settings.commands.without_searches(tests, every_one=every_one)
+        self.settings = replace(self.settings, commands=commands)
+
     def replay_command(self) -> str:
         return self.settings.commands.replay()
-
-    def horizon_command(self) -> str:
-        return self.commands.for_marker("horizon").record()
 
     def opening_lines(self) -> list[str]:
         return []

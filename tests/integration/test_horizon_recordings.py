@@ -1,0 +1,105 @@
+"""A recorded horizon replays as it was measured, and a missing one is asked by itself."""
+
+import shutil
+
+import pytest
+
+from tests.support.server import failure, perfect, wrong_when
+
+SHORT = "--arith-horizon-budget=12"
+ONE = "-m", "horizon", "-k", "plain and multiply", SHORT
+OWN_TEST = """
+import pytest
+
+@pytest.mark.horizon
+def test_sums(model):
+    assert model.horizon("+", arm="plain").beyond
+"""
+
+
+def test_no_tolerance_moves_a_horizon(project, server):
+    server.script = lambda asked: str(int(float(asked.problem.result)))
+    loose = "--arith-rel-tol=1e-6", "--arith-abs-tol=1e9", "--arith-horizon-budget=40"
+    project.record(*ONE, *loose, "--arith-results=r.json")
+    assert 8 <= project.json("r.json")["horizons"][0]["digits"] <= 9.5
+
+
+def test_the_errors_of_a_ladder_replay_until_they_are_asked_again(project, server):
+    server.script = lambda asked: (
+        failure(400, "odd") if asked.problem.first > 10**49 else perfect(asked)
+    )
+    recorded, replayed = project.record(*ONE), project.replay("-m", "horizon")
+    told = next(line for line in recorded.summary.splitlines() if line.startswith("Errors, left"))
+    assert (recorded.status, replayed.status, told in replayed.summary) == (2, 2, True)
+    server.script = perfect
+    assert project.record(*ONE).status == project.replay("-m", "horizon").status == 0
+
+
+def test_a_horizon_that_outlives_its_baseline_says_so(project, server):
+    project.record("--arith-cases=1", "--arith-arms=plain", "--arith-accept")
+    assert "Carried over" not in project.record(*ONE).summary
+    server.script = wrong_when(lambda _: True)
+    assert project.live("--arith-accept").status == 0
+    ran = project.replay(SHORT, "--arith-results=r.json")
+    assert "Carried over from before this baseline" in ran.summary
+    project.run("arithmeval", "report", "r.json", "-o", "r.md")
+    assert "products (as recorded by 20" in (project.folder / "r.md").read_text()
+    assert "above 50" not in project.paste(ran, "To find the horizon:").summary
+
+
+@pytest.mark.parametrize("selection", [(), ("-m", "horizon"), ("-n", "2")])
+def test_a_missing_horizon_is_asked_alone(project, server, selection):
+    project.record("--arith-cases=1", "--arith-accept")
+    project.record(*ONE)
+    project.write("tests/evals/test_own.py", OWN_TEST)
+    server.requests.clear()
+    missing = project.pytest(SHORT, *selection)
+    assert missing.status == 2
+    assert project.paste(missing, "(about 12 requests for 1 horizon):").status == 0
+    assert (len(server.requests), project.pytest().status) == (12, 0)
+
+
+def test_a_ladder_that_lost_cassettes_pays_for_those(project, server):
+    project.record("--arith-cases=1", "--arith-accept")
+    before = set(project.cassettes())
+    project.record(*ONE)
+    for path in sorted(set(project.cassettes()) - before)[:3]:
+        path.unlink()
+    server.requests.clear()
+    assert project.paste(project.pytest(), "(about 3 requests for 1 horizon):").status == 0
+    assert (len(server.requests), project.pytest().status) == (3, 0)
+
+
+def test_a_recording_may_begin_with_a_horizon(project, server):
+    project.record(*ONE)
+    project.run("arithmeval", "report", project.recording, "-o", "r.md")
+    report = (project.folder / "r.md").read_text()
+    assert ("incomplete" in report, "-m horizon" in report) == (False, True)
+    project.record("--arith-cases=1", "--arith-arms=expression", "--arith-seed=3", "--arith-accept")
+    ran = project.pytest()
+    assert (ran.status, "8 trials" in ran.summary, "multiply   above 50" in ran.summary) == (
+        0,
+        True,
+        True,
+    )
+    server.requests.clear()
+    assert (project.record(*ONE, "--arith-arms=plain").status, server.requests) == (0, [])
+
+
+def test_a_horizon_replays_in_an_arm_that_has_nothing_else(project):
+    project.record("--arith-cases=1", "--arith-accept")
+    project.record("-m", "horizon", "-k", "multiply", SHORT, "--arith-arms=steps")
+    ran = project.replay("-m", "horizon")
+    assert (ran.status, "horizon    steps" in ran.summary) == (0, True)
+    assert "horizon" not in project.replay("--arith-arms=plain").summary.partition("accuracy")[0]
+    shutil.rmtree(project.recording / "horizons")
+    assert project.replay("-m", "horizon").status == 2
+
+
+def test_a_seed_or_budget_that_a_recorded_ladder_lacks_is_not_passed_over(project):
+    project.record(*ONE)
+    assert "Warning" not in project.replay(*ONE).text
+    for option in "--arith-seed=1", "--arith-horizon-budget=80":
+        told = project.replay(*ONE, option).text
+        assert "plain multiply replays as recorded, with seed 0 and 12 trials" in told
+    assert "replaces its recording of seed 0" in project.record(*ONE, "--arith-seed=1").text
