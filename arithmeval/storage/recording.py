@@ -92,7 +92,15 @@ class Recording:
         return [SEARCH_FILE.read(path) for path in sorted(self.folder.glob("searches/*.json"))]
 
     def read_ladders(self) -> list[LadderLog]:
-        return [LADDER_FILE.read(path) for path in sorted(self.folder.glob("horizons/*.json"))]
+        logs = {
+            path: LADDER_FILE.read(path) for path in sorted(self.folder.glob("horizons/*.json"))
+        }
+        for path, log in logs.items():
+            if path != (place := self.log_path(log)):
+                raise BadInput(
+                    f"For the horizon in it, {shown(path)} should be named {place.name}."
+                )
+        return list(logs.values())
 
     def log_path(self, log: SearchLog | LadderLog) -> Path:
         if isinstance(log, SearchLog):

@@ -103,3 +103,12 @@ def test_a_seed_or_budget_that_a_recorded_ladder_lacks_is_not_passed_over(projec
         told = project.replay(*ONE, option).text
         assert "plain multiply replays as recorded, with seed 0 and 12 trials" in told
     assert "replaces its recording of seed 0" in project.record(*ONE, "--arith-seed=1").text
+
+
+def test_a_report_does_not_pass_over_a_ladder_that_was_renamed(project):
+    project.record(*ONE)
+    (project.recording / "horizons/plain-multiply.json").rename(
+        project.recording / "horizons/old.json"
+    )
+    ran = project.run("arithmeval", "report", project.recording)
+    assert (ran.status, "should be named plain-multiply.json" in ran.text) == (4, True)
