@@ -52,8 +52,10 @@ class Collection:
         scope = self._context.scope
         wanted = set(metafunc.fixturenames) - _parametrized_by_hand(metafunc)
         if "arm" in wanted:
-            is_horizon = metafunc.definition.get_closest_marker("horizon")
-            metafunc.parametrize("arm", self._context.horizon_arms if is_horizon else scope.arms)
+            # Only where a test names its operator can replay tell whether its ladder is recorded.
+            marked = metafunc.definition.get_closest_marker("horizon")
+            is_ladder = marked and "operator" in metafunc.fixturenames
+            metafunc.parametrize("arm", self._context.horizon_arms if is_ladder else scope.arms)
         if "problem" in wanted:
             metafunc.parametrize("problem", scope.problems, ids=problem_id)
         if "distribution" in wanted:

@@ -8,6 +8,7 @@ from arithmeval.core.scope import Scope
 from arithmeval.core.trial import TrialKey
 from arithmeval.run.expectations import Expectations
 from arithmeval.run.run import Run
+from arithmeval.storage.recording import Recording
 from generators.problem import OPERATORS
 
 
@@ -19,7 +20,7 @@ class Context:
     expectations: Expectations
     search_budget: int
     horizon_arms: tuple[str, ...]
-    """Those of the scope, and any other whose horizons replay is to show."""
+    """Those of the scope, and any other in which a horizon is recorded."""
 
     @classmethod
     def of(cls, run: Run) -> "Context":
@@ -38,8 +39,8 @@ class Context:
 
 
 def _other_arms_with_horizons(run: Run) -> list[str]:
-    settings, ladder_path = run.settings, run.source.recording.ladder_path
-    if run.source.asks or settings.options.arms or not settings.manifest:
+    settings, ladder_path = run.settings, Recording(run.settings.folder).ladder_path
+    if settings.options.arms or not settings.manifest:
         return []
     others = (arm for arm in settings.manifest.arms if arm not in settings.scope.arms)
     return [arm for arm in others if any(ladder_path(arm, each).exists() for each in OPERATORS)]

@@ -12,6 +12,9 @@ def advice(run: Run, ended: Ended, *, verbose: bool) -> list[str]:
     lines = [*_regraded(run, ended, verbose=verbose), *ended.lines]
     if arms := ", ".join(run.ledger.unsearched_arms):
         lines.insert(0, f"No search is recorded in {arms}, so those were left out.")
+    if left_out := run.ledger.horizon_tests_left_out:
+        tests = count(left_out, "test was", "tests were")
+        lines.insert(0, f"For want of a recorded horizon, {tests} left out.")
     if source.is_fresh or ended.stopped or options.strict:
         return lines
     if ended.results.errors and source.asks:

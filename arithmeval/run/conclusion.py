@@ -25,7 +25,7 @@ class Ended(NamedTuple):
 
 def conclude(run: Run, session: Session) -> Ended:
     source, ledger, plan = run.source, run.ledger, run.plan
-    missing = describe_missing(source, ledger)
+    missing = describe_missing(source, plan, ledger)
     unfinished = len(plan.unfinished)
     stopped = why_stopped(session, ledger, unfinished=unfinished, missing=missing)
     results, gate = gather(run), None

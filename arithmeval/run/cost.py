@@ -8,7 +8,10 @@ from arithmeval.core.formatting import count, shown
 from arithmeval.core.trial import TrialKey
 from arithmeval.run.asker import usual_requests
 from arithmeval.run.ledger import Ledger
+from arithmeval.run.plan import Plan
 from arithmeval.run.sources import Source
+
+_UNDECLARED = "A test that names its horizons in its body may go on to ask more."
 
 
 def describe_cost(
@@ -31,7 +34,7 @@ def describe_cost(
     return ", and ".join(parts)
 
 
-def describe_missing(source: Source, ledger: Ledger) -> str:
+def describe_missing(source: Source, plan: Plan, ledger: Ledger) -> str:
     """What replay found no recording of, or "" if it lacked nothing."""
     settings, trials, searches = source.settings, ledger.missing_trials, ledger.missing_searches
     horizons = [(arm, lacking) for (arm, _), lacking in ledger.missing_horizons.items()]
@@ -42,6 +45,7 @@ def describe_missing(source: Source, ledger: Ledger) -> str:
     told = (
         _how_to_record(settings, source.commands, trials, searches, ()),
         _how_to_record(settings, source.commands.for_marker("horizon", *typed), (), (), horizons),
+        _UNDECLARED * bool(ledger.missing_horizons.keys() - set(plan.ladders)),
     )
     return "\n".join(filter(None, told))
 

@@ -35,10 +35,12 @@ class Horizons:
         return max(0, self._budget(log) - len(log.problems if log else ()))
 
     def lacking(self, ladder: Ladder) -> int:
-        """The trials that replay has no cassette for."""
-        if (log := self._recorded(ladder)) is None:
+        """The trials that recording would ask, for a ladder that replay could not finish."""
+        log = self._recorded(ladder)
+        if log is None or self._source.settings.options.seed not in (None, log.seed):
             return self._budget(None)
-        return sum(not self._source.recording.holds(key) for key in log.trial_keys())
+        budget = self._budget(log)
+        return budget - sum(map(self._source.recording.holds, log.trial_keys()[:budget]))
 
     def mismatch(self, ladder: Ladder) -> str:
         """What comes of options that the recorded ladder was not made with."""

@@ -25,6 +25,8 @@ class Ledger:
         self.tests_lacking_horizons: set[str] = set()
         self.selection_pays_for_horizons = False
         """Whether recording under the same selection would ask those horizons, and no others."""
+        self.horizon_tests_left_out = 0
+        """Of those that `-m` named."""
         self.unsearched_arms: list[str] = []
         self.refusals: dict[str, str] = {}
         self.stop: Stop | BadInput | None = None

@@ -61,7 +61,7 @@ def check(source: Source, plan: Plan, ledger: Ledger, horizons: Horizons, notice
     ledger.missing_trials.update(trials)
     ledger.missing_searches.update(searches)
     ledger.missing_horizons.update({ladder: horizons.lacking(ladder) for ladder in plan.ladders})
-    if missing := describe_missing(source, ledger):
+    if missing := describe_missing(source, plan, ledger):
         raise Stop(missing)
 
 
@@ -87,9 +87,10 @@ def unwanted(
     else:
         unrecorded = [test for test in horizons if not _is_recorded(source, test)]
         # With none recorded, one who names them is told how to record them.
-        whole = "horizon" in markers and unrecorded in ([], horizons)
-        ledger.selection_pays_for_horizons = whole
-        left_out += [] if whole else unrecorded
+        ledger.selection_pays_for_horizons = "horizon" in markers and unrecorded == horizons
+        if not ledger.selection_pays_for_horizons:
+            left_out += unrecorded
+            ledger.horizon_tests_left_out = len(unrecorded) * ("horizon" in markers)
     return {test.nodeid for test in left_out}
 
 

@@ -109,7 +109,10 @@ class Run:
     def horizon(self, arm: str, operator: str, *, test: str, may_ask: bool) -> Horizon:
         try:
             with self._noting(arm):
-                if self.source.asks and not may_ask:
+                planned = self.plan.tests.get(test)
+                unmarked = planned and planned.kind != "horizon"
+                recorded = self.source.recording.ladder_path(arm, operator).exists()
+                if not may_ask and (self.source.asks or (unmarked and not recorded)):
                     raise BadInput("A horizon is asked only by a test marked so, under -m horizon.")
                 horizon = self._horizons.find((arm, operator), self.plan.ladders_ahead())
         except NotRecorded:

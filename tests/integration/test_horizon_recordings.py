@@ -112,3 +112,48 @@ def test_a_report_does_not_pass_over_a_ladder_that_was_renamed(project):
     )
     ran = project.run("arithmeval", "report", project.recording)
     assert (ran.status, "should be named plain-multiply.json" in ran.text) == (4, True)
+
+
+def test_the_arms_of_a_users_own_tests_outlast_another_run(project):
+    project.write("test_own.py", "def test_own(model, arm): model.ask('12 * 13', arm=arm)")
+    project.record("test_own.py")
+    project.record("--arith-arms=steps", "--arith-max-requests=3")
+    assert "2 passed" in project.replay("test_own.py").text
+
+
+def test_the_first_problems_bring_their_tolerance(project):
+    project.record(*ONE)
+    project.record("--arith-cases=1", "--arith-rel-tol=0.01")
+    assert "Tolerance: 1e-2" in project.replay().summary
+
+
+def test_a_horizon_in_another_arm_is_mended_and_spoils_no_test_of_the_users(project):
+    by_arm = OWN_TEST.replace("(model)", "(model, arm)").replace('"plain"', "arm")
+    project.write("tests/evals/test_own.py", by_arm)
+    project.record("--arith-cases=1", "--arith-accept")
+    project.record("-m", "horizon", "-k", "sums", SHORT)
+    project.record("-m", "horizon", "-k", "multiply", SHORT, "--arith-arms=steps")
+    assert project.pytest().status == 0
+    shutil.rmtree(project.recording / "steps")
+    assert project.paste(project.pytest(), "(about 12 requests for 1 horizon):").status == 0
+    assert project.pytest().status == 0
+
+
+@pytest.mark.parametrize(("option", "cost"), [("seed=7", 12), ("horizon-budget=16", 5)])
+def test_the_price_of_a_missing_ladder_counts_the_options_given(project, server, option, cost):
+    project.record("-m", "horizon", "--arith-arms=plain", SHORT)
+    next(project.recording.glob("plain/multiply*")).unlink()
+    server.requests.clear()
+    missing = project.replay("-m", "horizon", SHORT, f"--arith-{option}")
+    assert project.paste(missing, f"(about {cost} requests for 1 horizon):").status == 0
+    assert 0 < len(server.requests) <= cost
+
+
+def test_tests_whose_horizons_are_not_recorded_are_told_of(project):
+    project.record(*ONE)
+    assert "7 tests were left out" in project.replay("-m", "horizon").summary
+    project.write("test_own.py", OWN_TEST)
+    assert "may go on to ask more" in project.replay("test_own.py").summary
+    project.write("test_own.py", OWN_TEST.replace("@pytest.mark.horizon", ""))
+    unmarked = project.replay("test_own.py")
+    assert (unmarked.status, "only by a test marked so" in unmarked.text) == (4, True)

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from arithmeval.config.commands import Commands
 from arithmeval.config.settings import Settings
-from arithmeval.core.errors import OutOfRequests, Stop, ToolsUnsupported, TrialError
+from arithmeval.core.errors import BadInput, OutOfRequests, Stop, ToolsUnsupported, TrialError
 from arithmeval.core.formatting import shown
 from arithmeval.core.tool import Json
 from arithmeval.core.trial import Conversation, TrialKey
@@ -130,9 +130,11 @@ class RecordSource(ReplaySource):
                 raise Stop(
                     f"Another run has recorded other settings in {shown(self.recording.folder)}."
                 )
-            if key.problem in self.settings.scope.problems and self._scope_is_unused(held):
+            if key.problem in self.settings.scope.problems and self._has_only_horizons(held):
+                # Nobody has chosen its problems and arms yet.
                 fresh = self._new_manifest()
-                held = replace(held, scope=fresh.scope, arms=fresh.arms | held.arms)
+                arms = fresh.arms | held.arms
+                held = replace(held, scope=fresh.scope, tolerance=fresh.tolerance, arms=arms)
             return replace(held, arms=held.arms | {arm: spec})
 
         with self._declaring:
@@ -142,13 +144,14 @@ class RecordSource(ReplaySource):
                 (self.recording.folder / RESULTS).unlink(missing_ok=True)
                 self._declared.add(arm)
 
-    def _scope_is_unused(self, held: Manifest) -> bool:
-        """As after horizons alone. The first run that asks its own problems then chooses them."""
-        baseline = self.settings.baseline
-        if (baseline and baseline.trials) or (self.recording.folder / "searches").exists():
-            return False
-        trials = replace(held.scope, arms=tuple(held.arms)).trial_keys()
-        return not any(map(self.recording.holds, trials))
+    def _has_only_horizons(self, held: Manifest) -> bool:
+        recording, baseline = self.recording, self.settings.baseline
+        with suppress(BadInput):
+            keys = (key for log in recording.read_ladders() for key in log.trial_keys())
+            theirs = set(map(recording.cassette_path, keys))
+            if theirs and not (baseline and baseline.trials):
+                return all(theirs.issuperset(recording.cassettes_of(arm)) for arm in held.arms)
+        return False
 
     def _update_manifest(self, *, measured: bool) -> bool:
         """Put down what only the whole run could show. False if there is no recording."""
