@@ -36,7 +36,7 @@ def errors(trials: list[Trial]) -> list[Block]:
     for trial in trials:
         reasons.setdefault(trial.error or "unknown", []).append(trial)
     lines = [
-        f"  {first.arm}, {clipped(' '.join(str(first.problem).split()), 60)}"
+        f"  {first.arm}, {_one_line(str(first.problem), 60)}"
         f"{f' and {len(more)} more' if more else ''}: {reason}"
         for reason, (first, *more) in reasons.items()
     ]
@@ -66,6 +66,10 @@ def out_of_range(results: Results) -> list[Block]:
     return [line]
 
 
+def _one_line(text: str, longest: int) -> str:
+    return clipped(" ".join(text.split()), longest)
+
+
 def _unsupported(results: Results) -> list[str]:
     if not (reason := results.about.tools_unsupported):
         return []
@@ -78,7 +82,7 @@ def _unsupported(results: Results) -> list[str]:
 def _exceptions(results: Results) -> list[str]:
     return [
         f"In {count(raised.total(), 'miss', 'misses')} of the {arm} arm a tool raised, "
-        f"most often {clipped(' '.join(raised.most_common(1)[0][0].split()), 120)}"
+        f"most often {_one_line(raised.most_common(1)[0][0], 120)}"
         for arm, raised in tool_use.exceptions(results).items()
     ]
 

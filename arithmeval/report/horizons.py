@@ -1,12 +1,13 @@
 """Horizons in a table and in words, with whatever may pose as one."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from arithmeval.core.formatting import count
 from arithmeval.core.results import Horizon, Results
 from arithmeval.core.trial import Trial
 from arithmeval.grading.causes import rounded_by_server
+from arithmeval.report.cells import listed
 from arithmeval.report.document import Block, Grid
 from generators.problem import OPERATORS
 from generators.whole import MOST_DIGITS
@@ -99,7 +100,7 @@ def _with_nine_in_ten(horizon: Horizon | None) -> str:
 
 def _clauses(horizons: list[Horizon]) -> list[str]:
     def nouns(which: Callable[[Horizon], bool]) -> str:
-        return _listed([NOUNS[each.operator] + _doubt(each) for each in horizons if which(each)])
+        return listed([NOUNS[each.operator] + _doubt(each) for each in horizons if which(each)])
 
     sized = [(each, int(each.digits)) for each in horizons if each.digits is not None]
     held: list[str] = []
@@ -117,7 +118,7 @@ def _clauses(horizons: list[Horizon]) -> list[str]:
         ),
     }
     said = [words.format(subject) for words, subject in others.items() if subject]
-    return [_listed(held), *said] if held else said
+    return [listed(held), *said] if held else said
 
 
 def _doubt(horizon: Horizon) -> str:
@@ -147,7 +148,7 @@ def _warnings(results: Results) -> list[str]:
         day = max(each.recorded_by for each in older)
         lines.append(
             f"Carried over from before this baseline, as recorded by {day}: "
-            f"{'all' if older == horizons else _listed(names)}. Only a live run asks again."
+            f"{'all' if older == horizons else listed(names)}. Only a live run asks again."
         )
     return lines
 
@@ -161,12 +162,8 @@ def _where(shares: list[tuple[Horizon, int, int]]) -> str:
     ]
     if rest := shares[_NAMED_IN_A_WARNING:]:
         parts.append(f"{sum(part for _, part, _ in rest)} in {count(len(rest), 'other')}")
-    return _listed(parts)
+    return listed(parts)
 
 
 def _misses(horizon: Horizon) -> list[Trial]:
     return [trial for trial in horizon.trials if trial.measured and not trial.correct]
-
-
-def _listed(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))

@@ -37,7 +37,7 @@ class Horizons:
     def lacking(self, ladder: Ladder) -> int:
         """The trials that recording would ask, for a ladder that replay could not finish."""
         log = self._recorded(ladder)
-        if log is None or self._source.settings.options.seed not in (None, log.seed):
+        if log is None or not log.suits(self._source.settings.options.seed):
             return self._budget(None)
         budget = self._budget(log)
         return budget - sum(map(self._source.recording.holds, log.trial_keys()[:budget]))
@@ -48,16 +48,13 @@ class Horizons:
         given = options.seed is not None or options.horizon_budget
         if not given or (log := self._recorded(ladder)) is None:
             return ""
-        name, reseeded = (
-            f"{log.arm} {OPERATORS[log.operator]}",
-            options.seed not in (None, log.seed),
-        )
+        name = f"the horizon of {log.arm} {OPERATORS[log.operator]}"
+        suits = log.suits(options.seed)
         if self._source.asks:
-            return f"the horizon of {name} replaces its recording of seed {log.seed}." * reseeded
-        return (
-            f"the horizon of {name} replays as recorded, "
-            f"with seed {log.seed} and {count(log.budget, 'trial')}."
-        ) * (reseeded or self._budget(log) > log.budget)
+            return "" if suits else f"{name} replaces its recording of seed {log.seed}."
+        if suits and self._budget(log) <= log.budget:
+            return ""
+        return f"{name} replays as recorded, with seed {log.seed} and {count(log.budget, 'trial')}."
 
     def _recorded(self, ladder: Ladder) -> LadderLog | None:
         with suppress(DamagedFile):

@@ -120,7 +120,9 @@ class Run:
             self.ledger.tests_lacking_horizons.add(test)
             raise
         for trial in horizon.trials:
-            self.ledger.add(trial, counts=False)
+            # Replayed errors come from the ladder's log, and so were never asked of the run.
+            if not trial.measured:
+                self.ledger.add(trial, counts=False)
         self.ledger.horizons[arm, operator] = horizon
         return horizon
 

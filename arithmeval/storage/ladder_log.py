@@ -22,6 +22,10 @@ class LadderLog:
     recorded_by: str = ""
     """Once it is carried into a newer baseline, the last day on which it may have been asked."""
 
+    def suits(self, seed: int | None) -> bool:
+        """A recording's own seed stands unless another is given."""
+        return seed in (None, self.seed)
+
     def trial_keys(self) -> list[TrialKey]:
         return [TrialKey(self.arm, problem) for problem in self.problems]
 

@@ -77,7 +77,7 @@ class RecordSource(ReplaySource):
     def ladder_log(self, arm: str, operator: str) -> LadderLog | None:
         with suppress(TrialError):
             log = super().ladder_log(arm, operator)
-            return log if log and self.settings.options.seed in (None, log.seed) else None
+            return log if log and log.suits(self.settings.options.seed) else None
         return None
 
     def save_log(self, log: SearchLog | LadderLog) -> None:
@@ -146,10 +146,11 @@ class RecordSource(ReplaySource):
 
     def _has_only_horizons(self, held: Manifest) -> bool:
         recording, baseline = self.recording, self.settings.baseline
+        if baseline and baseline.trials:
+            return False
         with suppress(BadInput):
             keys = (key for log in recording.read_ladders() for key in log.trial_keys())
-            theirs = set(map(recording.cassette_path, keys))
-            if theirs and not (baseline and baseline.trials):
+            if theirs := set(map(recording.cassette_path, keys)):
                 return all(theirs.issuperset(recording.cassettes_of(arm)) for arm in held.arms)
         return False
 
