@@ -21,20 +21,25 @@ def from_postfix(postfix: Postfix, **origin: Any) -> Problem | Expression:
     return Expression(write(postfix), **origin)
 
 
+def details_of(problem: AnyProblem) -> dict[str, Any]:
+    return problem.details if isinstance(problem, Question) else {}
+
+
 def restore(
     text: str,
     answer: str | None = None,
+    details: dict[str, Any] | None = None,
     *,
     distribution: str = "custom",
     index: int = 0,
     tag: str | None = None,
 ) -> AnyProblem:
-    """The inverse of `str(problem)`. A question also needs `str(problem.answer)`."""
+    """The inverse of `str(problem)`. A question also needs its answer as text, and its details."""
     origin: dict[str, Any] = {"distribution": distribution, "index": index, "tag": tag}
     # The constructors read numbers from text.
     parts: list[Any] = text.split(" ") if answer is None else [text, answer]
     if answer is not None:
-        return Question(*parts, **origin)
+        return Question(parts[0], parts[1], **origin, **(details or {}))
     if len(parts) == 3 and "(" not in parts[0]:
         return Problem(parts[0], parts[1], parts[2].strip("()"), **origin)
     return from_postfix(parse(text), **origin)

@@ -1,12 +1,14 @@
 """A question in the user's own words, with the answer that the user gave."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from decimal import Decimal
+from typing import Any
 
 from .problem import MAX_OPERAND_DIGITS, as_operand
 from .result import Result
 
 MAX_QUESTION_LENGTH = 100_000
+_STORED_APART = frozenset({"text", "answer", "distribution", "index", "tag"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +38,12 @@ class Question:
 
     def __str__(self) -> str:
         return self.text
+
+    @property
+    def details(self) -> dict[str, Any]:
+        """Each further field that is set, as JSON. Files keep these, and `restore` takes them."""
+        further = (each.name for each in fields(self) if each.name not in _STORED_APART)
+        return {name: value for name in further if (value := getattr(self, name))}
 
     @property
     def result(self) -> Result:

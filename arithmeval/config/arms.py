@@ -61,6 +61,8 @@ def spec_of(arm: Arm) -> ArmSpec:
         tools=tuple(as_tool(each).schema for each in arm.tools),
         params=json.loads(json.dumps(dict(arm.params))),
         agent=arm.agent is not None,
+        answer_field=arm.answer_field,
+        answer_pattern=arm.answer_pattern,
     )
 
 

@@ -89,6 +89,12 @@ class Options:
         in_ini=False,
         repeat=_TO_RESUME,
     )
+    rerun: bool = _option(
+        None,
+        "run your tools and agents again, against the recorded replies",
+        read.switch,
+        False,
+    )
     strict: bool = _option(
         None,
         "fail on every miss, even one that the baseline has",
@@ -137,6 +143,11 @@ class Options:
     problems: Path | None = _option(
         "FILE", "your own problems, or questions with answers", read.path
     )
+    columns: dict[str, tuple[str, ...]] | None = _option(
+        "ROLE=NAME,...",
+        "that file's columns, such as question=Facts+Ask,answer=Right",
+        read.columns,
+    )
     samples: int | None = _option(
         "K", "times that each problem is asked in each arm (default: 1)", read.whole(1, 1000)
     )
@@ -162,12 +173,21 @@ class Options:
     horizon_budget: int | None = _option(
         "N", "trials for one horizon (default: 60)", read.whole(4, 10_000)
     )
-    price: tuple[tuple[str, tuple[float, float]], ...] = _many(
-        "MODEL=IN,OUT", "dollars for a million tokens in and out", read.price
+    price: tuple[tuple[str, tuple[float, ...]], ...] = _many(
+        "MODEL=IN,OUT[,CACHED]", "dollars for a million tokens in, out and cached", read.price
     )
 
     alpha: float | None = _option(
         "X", "the gate's family-wise rate of false alarms (default: 0.01)", read.alpha
+    )
+    against: str | None = _option(
+        "BASE",
+        "judge this run against a git ref, a recording or a results file",
+        read.line,
+        repeat=_TO_RESUME,
+    )
+    max_lost: int | None = _option(
+        "N", "fail an arm that loses over N problems more than it gains", read.zero_or_more
     )
     floor: tuple[tuple[str, float], ...] = _many(
         "ARM=X", "an arm's lowest accuracy, such as tool=0.95", read.floor
@@ -184,6 +204,10 @@ class Options:
     report: tuple[Path, ...] = _many(
         "FILE", "write the report as .html, .md or .csv", read.report, repeat=_TO_RESUME
     )
+
+    def given(self, names: tuple[str, ...]) -> dict[str, Any]:
+        """Those of these options that the user set."""
+        return {name: value for name in names if (value := getattr(self, name)) is not None}
 
 
 OPTIONS = tuple(Option(each.name, **each.metadata) for each in fields(Options))

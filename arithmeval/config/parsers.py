@@ -164,12 +164,32 @@ def relative_margin(text: str) -> Decimal:
     return relative
 
 
-def price(text: str) -> tuple[str, tuple[float, float]]:
-    form = "MODEL=IN,OUT, such as gpt-4.1-mini=0.40,1.60"
+def price(text: str) -> tuple[str, tuple[float, ...]]:
+    form = "MODEL=IN,OUT or MODEL=IN,OUT,CACHED, such as gpt-4.1-mini=0.40,1.60"
     model, prices = pair(text, form)
     dollars = _number(float, form, lambda each: each >= 0)
-    first, _, second = prices.partition(",")
-    return model, (dollars(first), dollars(second))
+    if len(rates := prices.split(",")) not in (2, 3):
+        raise ValueError(f"must be {form}")
+    return model, tuple(map(dollars, rates))
+
+
+def columns(text: str) -> dict[str, tuple[str, ...]]:
+    """The names of a file's columns, by their role. Only a question may join several."""
+    form = "ROLE=NAME,..., such as question=Facts+Ask,answer=Right,tag=Team"
+    roles = "question", "answer", "tag", "tolerance", "context"
+    chosen: dict[str, tuple[str, ...]] = {}
+    for part in text.split(","):
+        role, joined = pair(part, form)
+        role = role.lower()
+        if role not in roles:
+            raise ValueError(f"has the role {role!r}, which is not one of {', '.join(roles)}")
+        if role in chosen:
+            raise ValueError(f"names the {role} twice")
+        parts = joined.split("+") if role in ("question", "context") else [joined]
+        chosen[role] = tuple(name.strip() for name in parts)
+        if not all(chosen[role]):
+            raise ValueError(f"must be {form}")
+    return chosen
 
 
 def floor(text: str) -> tuple[str, float]:

@@ -9,14 +9,8 @@ from arithmeval.config import parsers
 from arithmeval.config.commands import Commands
 from arithmeval.config.given import Given
 from arithmeval.config.options import Options
-from arithmeval.config.setup import (
-    DRAWING,
-    check_scope,
-    choose_arms,
-    choose_prompting,
-    choose_scope,
-    differences,
-)
+from arithmeval.config.prompting import choose_arms, choose_prompting, differences
+from arithmeval.config.scope import DRAWING, check_scope, choose_scope
 from arithmeval.conversation.secrets import holds_secret
 from arithmeval.core.arm import ArmSpec
 from arithmeval.core.errors import BadInput

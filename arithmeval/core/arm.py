@@ -33,6 +33,8 @@ class Arm:
     tools: Sequence[Tool | Callable[..., Any]] = ()
     params: Mapping[str, Any] = field(default_factory=dict)
     agent: Agent | None = None
+    answer_field: str | None = None
+    answer_pattern: str | None = None
 
     def __post_init__(self) -> None:
         if fault := self._fault():
@@ -72,6 +74,10 @@ class ArmSpec:
     tools: tuple[Json, ...] = ()
     params: Json = field(default_factory=dict)
     agent: bool = False
+    answer_field: str | None = None
+    """The reply is JSON, and this dotted path holds the answer."""
+    answer_pattern: str | None = None
+    """The first group of this regular expression's last match holds the answer."""
 
     def __post_init__(self) -> None:
         if not is_arm_name(self.name):

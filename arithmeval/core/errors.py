@@ -21,6 +21,10 @@ class NeverRan(TrialError):
     """The server said that all was well, but the model wrote nothing. Format 1 recorded these."""
 
 
+class RequestChanged(Unmeasured):
+    """The user's code, run again offline, did not make the recorded request. Exit status 2."""
+
+
 class ArmRefused(Unmeasured):
     """One arm cannot be used as it is declared. The others go on. Exit status 4."""
 
@@ -35,6 +39,10 @@ class Stop(Unmeasured):
 
 class OutOfRequests(Stop):
     """The run's cap on requests is reached."""
+
+
+class NoSuchEndpoint(Stop):
+    """The server lacks the API that was asked. It may have the other."""
 
 
 def require_own_generators() -> None:

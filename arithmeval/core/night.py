@@ -14,9 +14,7 @@ from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.tool import Json
 from arithmeval.core.trial import Trial
 from generators import AnyProblem, Question, restore
-
-# Night after night lists the same problems.
-_restore = lru_cache(maxsize=2**14)(restore)
+from generators.kinds import details_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,15 +39,25 @@ class Listing(NamedTuple):
     """Only for a question in the user's own words, whose text does not settle it."""
     distribution: str
     tag: str | None
+    details: str = "{}"
+    """A question's details, as JSON text so that a listing can be hashed."""
 
     @classmethod
     def of(cls, problem: AnyProblem) -> Self:
         answer = str(problem.answer) if isinstance(problem, Question) else None
-        return cls(str(problem), answer, problem.distribution, problem.tag)
+        details = json.dumps(details_of(problem))
+        return cls(str(problem), answer, problem.distribution, problem.tag, details)
 
     @property
     def problem(self) -> AnyProblem:
-        return _restore(self.text, self.answer, distribution=self.distribution, tag=self.tag)
+        return _restore(self)
+
+
+# Night after night lists the same problems.
+@lru_cache(maxsize=2**14)
+def _restore(listing: Listing) -> AnyProblem:
+    text, answer, distribution, tag, details = listing
+    return restore(text, answer, json.loads(details), distribution=distribution, tag=tag)
 
 
 class Outcomes(NamedTuple):

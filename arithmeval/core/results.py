@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from arithmeval.core.arm import ArmSpec
+from arithmeval.core.rule import Rule
 from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.tool import Json
-from arithmeval.core.trial import Trial
+from arithmeval.core.trial import Price, Trial
 from generators.distributions import DEFAULT_SIGMA
 
 DEFAULT_ALPHA = 0.01
@@ -34,8 +35,9 @@ class About:
     repeats: int = 0
     """Problems that were listed again, and count once."""
     notes: Json = field(default_factory=dict)
-    price: tuple[()] | tuple[float, float] = ()
-    """Dollars for a million tokens in and out."""
+    price: Price = ()
+    server: str = ""
+    """The host that answered, where the cassettes name one."""
     replay_command: str = ""
     horizon_command: str = ""
     tools_unsupported: str = ""
@@ -110,6 +112,7 @@ class Results:
     trials: list[Trial]
     searches: list[Search] = field(default_factory=list)
     horizons: list[Horizon] = field(default_factory=list)
+    rules: list[Rule] = field(default_factory=list)
     verdict: Verdict | None = None
     """None where nothing judged the run, as with a recording that is read outside pytest."""
 

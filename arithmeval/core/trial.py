@@ -12,6 +12,8 @@ from generators import AnyProblem
 Ending = Literal["finished", "truncated", "refused", "too_many_calls", "rejected_call"]
 Measured = Literal["correct", "wrong", "no_answer"]
 Outcome = Measured | Literal["error"]
+Price = tuple[float, ...]
+"""Dollars for a million tokens in, out and, if there is a third, cached. Empty if unknown."""
 
 
 class TrialKey(NamedTuple):
@@ -37,6 +39,21 @@ class Usage:
     reasoning_tokens: int | None = None
     seconds: float | None = None
     """Waiting for the replies that were kept, without retries or queueing."""
+    cached_tokens: int | None = None
+    """Those of the input tokens that the server had in its cache."""
+    cost: float | None = None
+    """In dollars, where the server gave a figure of its own."""
+
+    def dollars(self, price: Price) -> float | None:
+        """The server's own figure, or else the tokens at this price."""
+        if self.cost is not None:
+            return self.cost
+        if not price or self.input_tokens is None or self.output_tokens is None:
+            return None
+        cached = min(self.cached_tokens or 0, self.input_tokens)
+        cached_rate = price[2] if len(price) > 2 else price[0]
+        rest = (self.input_tokens - cached) * price[0] + self.output_tokens * price[1]
+        return round((rest + cached * cached_rate) / 1e6, 12)
 
     @classmethod
     def total(cls, parts: Iterable[Self]) -> Self:
@@ -47,7 +64,7 @@ class Usage:
         sums = {}
         for name in cls.__slots__:
             values = [getattr(part, name) for part in parts]
-            sums[name] = None if None in values else round(sum(values), 6)
+            sums[name] = None if None in values else round(sum(values), 12)
         return cls(**sums)  # type: ignore[arg-type]
 
 
@@ -83,6 +100,8 @@ class Trial:
     answer: Decimal | None = None
     cause: str | None = None
     error: str | None = None
+    doubtful: bool = False
+    """True for a miss that another fair reading of the reply would pass."""
 
     @classmethod
     def errored(cls, key: TrialKey, error: str) -> Self:

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from arithmeval.config.prompting import differences
 from arithmeval.config.settings import Settings
-from arithmeval.config.setup import differences
 from arithmeval.core.formatting import count, percent, shown
 from arithmeval.core.results import Verdict
 from arithmeval.core.trial import Trial

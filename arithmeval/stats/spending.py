@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from statistics import median, quantiles
 
-from arithmeval.core.trial import Trial
+from arithmeval.core.trial import Price, Trial
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +22,7 @@ class Spending:
     p95_seconds: float | None
 
 
-def spending(trials: list[Trial], price: tuple[()] | tuple[float, float]) -> Spending:
+def spending(trials: list[Trial], price: Price) -> Spending:
     """`price` is in dollars for a million tokens in and out."""
     used = [(trial.usage, trial.correct) for trial in trials if trial.measured]
     counted = [

@@ -10,7 +10,7 @@ from arithmeval.core.formatting import shown
 from arithmeval.core.night import History, Night
 from arithmeval.storage.versioned import DamagedFile, FileKind
 
-_NIGHT = FileKind(shape=Night, remedy="It is left out.", rows=("problems",))
+_NIGHT = FileKind(shape=Night, remedy="It is left out.", migrations={1: dict}, rows=("problems",))
 _PATTERN = "night-*.json"
 
 

@@ -72,7 +72,7 @@ def _from_format_1(content: Json) -> Json:
 MANIFEST_FILE = FileKind(
     shape=_File,
     remedy="Restore it from version control, or record under another --arith-name.",
-    migrations={1: _from_format_1},
+    migrations={1: _from_format_1, 2: dict},
     rows=("problems",),
 )
 

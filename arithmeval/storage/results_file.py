@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, WrapSerializer
 
 from arithmeval.core.arm import ArmSpec
 from arithmeval.core.results import DEFAULT_ALPHA, About, Horizon, Results, Search, Verdict
+from arithmeval.core.rule import Rule
 from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.tool import Json
 from arithmeval.core.trial import Trial, TrialKey
@@ -78,6 +79,7 @@ class _File(About):
     ]
     arms: tuple[ArmSpec, ...] = ()
     verdict: _VerdictRow | None = None
+    rules: list[Rule] = field(default_factory=list)
     trials: list[TrialRow]
     searches: list[_SearchRow] = field(default_factory=list)
     horizons: list[_HorizonRow] = field(default_factory=list)
@@ -95,8 +97,8 @@ def _from_format_1(content: Json) -> Json:
 RESULTS = FileKind(
     shape=_File,
     remedy="It should be a file that --arith-results wrote.",
-    migrations={1: _from_format_1},
-    rows=("arms", "trials", "searches", "horizons", "baseline"),
+    migrations={1: _from_format_1, 2: dict},
+    rows=("arms", "rules", "trials", "searches", "horizons", "baseline"),
 )
 
 
@@ -126,40 +128,39 @@ def read_results(path: Path) -> Results:
             for row in content.searches
         ],
         horizons=[recast(row, Horizon, trials=_trials(row.trials)) for row in content.horizons],
+        rules=content.rules,
         verdict=recast(verdict, Verdict, baseline=_trials(content.baseline)) if verdict else None,
     )
 
 
 def _as_file(results: Results) -> _File:
-    verdict = results.verdict
+    about, verdict = results.about, results.verdict
+
+    def rows(trials: Sequence[Trial]) -> list[TrialRow]:
+        return [TrialRow.of(trial, about) for trial in trials]
+
+    def example(trials: tuple[Trial, ...]) -> _Example | None:
+        return _Example.of(trials[0], about, beside=rows(trials[1:])) if trials else None
+
     return recast(
-        results.about,
+        about,
         _File,
         tolerance=results.tolerance,
         arms=results.arms,
         verdict=recast(verdict, _VerdictRow) if verdict else None,
-        trials=_rows(results.trials),
+        rules=results.rules,
+        trials=rows(results.trials),
         searches=[
-            recast(each, _SearchRow, first=_example(each.first), smallest=_example(each.smallest))
+            recast(each, _SearchRow, first=example(each.first), smallest=example(each.smallest))
             for each in results.searches
         ],
-        horizons=[
-            recast(each, _HorizonRow, trials=_rows(each.trials)) for each in results.horizons
-        ],
-        baseline=_rows(verdict.baseline if verdict else ()),
+        horizons=[recast(each, _HorizonRow, trials=rows(each.trials)) for each in results.horizons],
+        baseline=rows(verdict.baseline if verdict else ()),
     )
-
-
-def _rows(trials: Sequence[Trial]) -> list[TrialRow]:
-    return [TrialRow.of(trial) for trial in trials]
 
 
 def _trials(rows: Sequence[TrialRow]) -> tuple[Trial, ...]:
     return tuple(row.trial() for row in rows)
-
-
-def _example(trials: tuple[Trial, ...]) -> _Example | None:
-    return _Example.of(trials[0], beside=_rows(trials[1:])) if trials else None
 
 
 def _beside(example: _Example | None) -> tuple[Trial, ...]:

@@ -37,11 +37,11 @@ class SearchLog:
         return list(dict.fromkeys(key for example in self.examples for key in example.asked))
 
 
-# Format 2 may hold any arm and any kind of problem, and reads format 1 as it is.
+# Later formats may hold more arms and kinds of problem, and read the earlier ones as they are.
 SEARCH_FILE = FileKind(
     shape=SearchLog,
     remedy="--arith-mode record mends it.",
-    migrations={1: dict},
+    migrations={1: dict, 2: dict},
     rows=("examples",),
 )
 

@@ -7,12 +7,15 @@ from pydantic import PlainSerializer, PlainValidator
 from arithmeval.core.arm import is_arm_name
 from arithmeval.core.trial import TrialKey
 from generators import AnyProblem, restore
+from generators.kinds import details_of
 
 
 def problem_row(problem: AnyProblem) -> list[Any]:
-    """Distribution, index and text, then the written answer and the tag if there is either."""
+    """Distribution, index and text, then the answer, the tag and the details if there are any."""
     row = [problem.distribution, problem.index, str(problem)]
     answer = _written_answer(problem)
+    if details := details_of(problem):
+        return [*row, answer, problem.tag, details]
     return row if answer is None and problem.tag is None else [*row, answer, problem.tag]
 
 
@@ -26,21 +29,22 @@ def problem_of_row(row: Any) -> AnyProblem:
             str(text),
             str() | None as answer,
             str() | None as tag,
+            *details,
         ]:
-            return restore(text, answer, distribution=distribution, index=index, tag=tag)
+            return restore(text, answer, *details, distribution=distribution, index=index, tag=tag)
     raise ValueError(f"{str(row)[:60]} is not a problem")
 
 
-def _key_row(key: TrialKey) -> list[str]:
-    answer = _written_answer(key.problem)
-    return [str(key.problem), key.arm, *([answer] if answer else [])]
+def _key_row(key: TrialKey) -> list[Any]:
+    further = _written_answer(key.problem), details_of(key.problem)
+    return [str(key.problem), key.arm, *filter(None, further)]
 
 
 def _key_of_row(row: Any) -> TrialKey:
-    text, arm, *answer = row
+    text, arm, *further = row
     if not is_arm_name(arm):
         raise ValueError(f"{arm!r} is not an arm's name")
-    return TrialKey(arm, restore(text, *answer))
+    return TrialKey(arm, restore(text, *further))
 
 
 def _written_answer(problem: AnyProblem) -> str | None:

@@ -1,14 +1,19 @@
 """One trial as a results file, a CSV and `rows()` give it."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from decimal import Decimal
 from typing import Annotated, Any, Self
 
 from pydantic import PlainSerializer
 
 from arithmeval.core.formatting import numeral
+from arithmeval.core.results import About
+from arithmeval.core.tool import Json
 from arithmeval.core.trial import Conversation, Ending, Outcome, Step, Trial, TrialKey, Usage
 from generators import Problem, restore
+from generators.kinds import details_of
+
+_COUNTS = [each.name for each in fields(Usage) if each.name != "cost"]
 
 
 @dataclass(kw_only=True)
@@ -41,13 +46,25 @@ class TrialRow:
     reasoning_tokens: int | None = None
     seconds: float | None = None
     served_by: str | None = None
+    model: str = ""
+    correct: bool | None = None
+    """None for an error, which is neither right nor wrong."""
+    doubtful: bool = False
+    cached_tokens: int | None = None
+    cost: float | None = None
+    """The server's own figure, or else the tokens at the run's price."""
+    server_cost: float | None = None
+    """The server's figure alone, which stands when a report is given another price."""
+    values: dict[str, str] | None = None
+    details: Json | None = None
 
     def __post_init__(self) -> None:
         self.key()
 
     @classmethod
-    def of(cls, trial: Trial, **more: Any) -> Self:
+    def of(cls, trial: Trial, about: About, **more: Any) -> Self:
         problem, talk = trial.problem, trial.conversation
+        details = details_of(problem)
         return cls(
             problem=str(problem),
             distribution=problem.distribution,
@@ -70,7 +87,14 @@ class TrialRow:
             question=talk.question,
             ending=talk.ending,
             served_by=talk.served_by,
-            **asdict(talk.usage),
+            model=about.model,
+            correct=trial.correct if trial.measured else None,
+            doubtful=trial.doubtful,
+            server_cost=talk.usage.cost,
+            values=details.get("values"),
+            details=details or None,
+            cost=talk.usage.dollars(about.price),
+            **{name: getattr(talk.usage, name) for name in _COUNTS},
             **more,
         )
 
@@ -78,7 +102,12 @@ class TrialRow:
         text = self.problem or str(Problem(self.first, self.operator, self.second))  # type: ignore[arg-type]
         answer = self.expected if self.terms is None else None
         problem = restore(
-            text, answer, distribution=self.distribution, index=self.index, tag=self.tag
+            text,
+            answer,
+            self.details,
+            distribution=self.distribution,
+            index=self.index,
+            tag=self.tag,
         )
         return TrialKey(self.arm, problem, self.sample)
 
@@ -89,7 +118,7 @@ class TrialRow:
             steps=self.steps,
             text=self.reply or "",
             ending=self.ending,
-            usage=Usage(**{each.name: getattr(self, each.name) for each in fields(Usage)}),
+            usage=Usage(cost=self.server_cost, **{name: getattr(self, name) for name in _COUNTS}),
             served_by=self.served_by,
         )
         return Trial(
@@ -99,4 +128,5 @@ class TrialRow:
             answer=self.answer,
             cause=self.cause,
             error=self.error,
+            doubtful=self.doubtful,
         )

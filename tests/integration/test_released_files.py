@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from arithmeval.grading.grade import GRADING
 from arithmeval.storage.history import read_history
 from arithmeval.storage.results_file import RESULTS, read_results, write_results
 from tests.support.project import contents
@@ -18,9 +19,9 @@ RELEASED = Path(__file__).parents[1] / "support" / "released"
 RECORDED_TESTS = "test_answer or test_horizon or (test_smallest_miss and plain and linear)"
 
 
-@pytest.fixture(params=range(1, RESULTS.version + 1))
+@pytest.fixture(params=sorted(RELEASED.glob("format-*")), ids=lambda folder: folder.name)
 def released(request):
-    return RELEASED / f"format-{request.param}"
+    return request.param
 
 
 @pytest.fixture
@@ -98,7 +99,7 @@ def test_a_reply_that_is_now_read_otherwise_is_listed_and_passes(old):
     assert "plain: 88.11 + 0.8304 was correct, and is now wrong" in ran.summary
     assert old.replay("--arith-accept").status == 0
     assert (old.baseline()["grading"], old.baseline()["trials"]["plain: 88.11 + 0.8304"]) == (
-        2,
+        GRADING,
         "wrong",
     )
     assert old.replay().status == 0

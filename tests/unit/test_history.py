@@ -78,7 +78,7 @@ def test_a_copy_counts_once_and_a_newer_format_is_refused(tmp_path):
     path.with_name("night-copy.json").write_bytes(path.read_bytes())
     history = read_history(tmp_path)
     assert (len(history.nights), "night-copy.json repeats" in history.left_out[0]) == (1, True)
-    path.write_text(json.dumps({"format": 2}))
+    path.write_text(json.dumps({"format": 99}))
     with pytest.raises(BadInput, match="Upgrade arithmeval"):
         read_history(tmp_path)
 

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from arithmeval.config.prompting import differences
 from arithmeval.config.settings import Settings
-from arithmeval.config.setup import differences
 from arithmeval.core.errors import BadInput, Stop
 from arithmeval.core.formatting import shown
 from arithmeval.core.night import Night

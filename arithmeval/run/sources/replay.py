@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from arithmeval.config.commands import Commands
+from arithmeval.config.scope import DRAWING
 from arithmeval.config.settings import Settings, refuse_to_mix
-from arithmeval.config.setup import DRAWING
 from arithmeval.conversation.secrets import shown_url
 from arithmeval.core.errors import ArmRefused, NotRecorded, ToolsUnsupported, TrialError
 from arithmeval.core.formatting import count, shown

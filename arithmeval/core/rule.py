@@ -1,0 +1,14 @@
+"""A rule of failure: conditions under which an arm misses far more often than elsewhere."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule:
+    """The results file keeps these fields as they are."""
+
+    arm: str
+    rule: str
+    problems: tuple[str, ...]
+    """Every problem of the run that the rule covers."""
+    missed: int
