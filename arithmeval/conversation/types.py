@@ -1,10 +1,22 @@
 """What goes to a server, and what comes back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from arithmeval.core.tool import Json
 from arithmeval.core.trial import Ending, Usage
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Request:
+    """An HTTP request that the user's agent made."""
+
+    endpoint: str
+    """What follows the base URL and its slash, with any query."""
+    body: Json | None
+    method: str = "POST"
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """Those that the agent added to the SDK's own. They are sent, but never recorded."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -20,6 +32,14 @@ class Response:
 
 Send = Callable[[str, Json], Response]
 """Takes an endpoint and a request body. A server and a cassette both fit."""
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """A request and the response that it got."""
+
+    request: Request
+    response: Response
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

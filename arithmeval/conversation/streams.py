@@ -1,0 +1,118 @@
+"""Joins a streamed reply into the body that the server would have sent without streaming.
+
+The agent gets the stream as it came. The joined body is what the table of faults and the
+readers of both APIs look at.
+"""
+
+import json
+import re
+from dataclasses import replace
+from typing import Any
+
+from arithmeval.conversation import chat, responses
+from arithmeval.conversation.types import Request, Response
+from arithmeval.conversation.wire import field, objects, parse_body
+from arithmeval.core.errors import TrialError
+from arithmeval.core.tool import Json
+
+_LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
+# The table of faults retries an error with this code.
+_BROKE_OFF = {"error": {"code": 500, "message": "the stream broke off before its end"}}
+_NOT_STREAMED = {"error": {"code": 400, "message": "the server did not send the stream asked for"}}
+
+
+def is_stream(request: Request, response: Response) -> bool:
+    """Whether the request asked for server-sent events, and got them."""
+    looks_like_one = re.match(r"\s*(data|event|id|retry|):", response.text)
+    return bool(field(request.body, "stream") and response.status == 200 and looks_like_one)
+
+
+def joined(request: Request, response: Response) -> Response:
+    """Return the response with one JSON body. A stream that failed becomes an error's body."""
+    if not field(request.body, "stream") or response.status != 200:
+        return response
+    if is_stream(request, response):
+        body = _join(request.endpoint.partition("?")[0], response.text)
+    elif not response.text.strip() or field(parse_body(response.text), "error"):
+        return response
+    else:
+        # The SDK would find no event in it, and the agent would seem to have had an empty reply.
+        body = _NOT_STREAMED
+    return replace(response, text=json.dumps(body))
+
+
+def _join(endpoint: str, text: str) -> Any:
+    data = _data_of_events(text)
+    events = [parse_body(each) for each in data if each != "[DONE]"]
+    for event in events:
+        if field(event, "error"):
+            return event
+        if field(event, "type") == "error":
+            return {"error": event}
+    try:
+        events = objects(events)
+        if endpoint == chat.ENDPOINT:
+            return _join_chunks(events, done="[DONE]" in data)
+    except TrialError:
+        return _BROKE_OFF
+    if endpoint == responses.ENDPOINT:
+        return _last_response(events)
+    return {"events": events}
+
+
+def _data_of_events(text: str) -> list[str]:
+    events = re.sub(r"\r\n?", "\n", text).split("\n\n")
+    data = ("\n".join(re.findall(r"(?m)^data:(.*)", event)).strip() for event in events)
+    return [each for each in data if each]
+
+
+def _last_response(events: list[Json]) -> Json:
+    """The last event of the Responses API repeats the whole response."""
+    for event in reversed(events):
+        if event.get("type") in _LAST_EVENTS and isinstance(body := event.get("response"), dict):
+            items = [
+                each.get("item")
+                for each in events
+                if each.get("type") == "response.output_item.done"
+            ]
+            return body | {"output": body.get("output") or items}
+    return _BROKE_OFF
+
+
+def _join_chunks(chunks: list[Json], *, done: bool) -> Json:
+    """Chat Completions sends each text in pieces. Only the first choice is read."""
+    body: Json = {}
+    choice: Json = {}
+    message: Json = {}
+    calls: list[Json] = []
+    for chunk in chunks:
+        body |= {key: value for key, value in chunk.items() if value}
+        for part in objects(chunk.get("choices")):
+            if not part.get("index"):
+                choice |= {key: value for key, value in part.items() if value}
+                _append_texts(message, part.get("delta"))
+                for piece in objects(field(part.get("delta"), "tool_calls")):
+                    _append_call(calls, piece)
+    if not (done or choice.get("finish_reason")):
+        return _BROKE_OFF
+    message |= {"role": "assistant", "tool_calls": calls}
+    return body | {"choices": [choice | {"message": message}]}
+
+
+def _append_call(calls: list[Json], piece: Json) -> None:
+    """Gemini gives every call the same index, or none, so a new id also starts a new call."""
+    index, call_id = piece.get("index"), piece.get("id")
+    call = next((each for each in reversed(calls) if each["index"] == index), None)
+    if call is None or (call_id and call_id != call["id"]):
+        calls.append(call := {"index": index, "id": call_id, "function": {}})
+    name = call["function"].get("name")
+    _append_texts(call["function"], piece.get("function"))
+    if name and name == field(piece.get("function"), "name"):
+        # Some servers repeat the name in every piece.
+        call["function"]["name"] = name
+
+
+def _append_texts(whole: Json, piece: Any) -> None:
+    for key, value in piece.items() if isinstance(piece, dict) else ():
+        if isinstance(value, str):
+            whole[key] = whole.get(key, "") + value
