@@ -129,7 +129,9 @@ class Options:
     )
 
     cases: int | None = _option(
-        "N", "problems for each distribution and operator (default: 25)", read.whole(1, 100_000)
+        "N",
+        "problems for each distribution and operator, or template (default: 25)",
+        read.whole(1, 100_000),
     )
     seed: int | None = _option("N", "the seed of the problems (default: 0)", read.seed)
     digits: int | None = _option("N", "significant digits of an operand (default: 4)", read.digits)

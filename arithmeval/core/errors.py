@@ -17,6 +17,10 @@ class NotRecorded(TrialError):
     """Replay needs a cassette that was never made."""
 
 
+class UserCodeError(TrialError):
+    """The user's agent or tool failed for one trial, which says nothing of the server."""
+
+
 class NeverRan(TrialError):
     """The server said that all was well, but the model wrote nothing. Format 1 recorded these."""
 

@@ -84,6 +84,8 @@ class Conversation:
     ending: Ending = "finished"
     usage: Usage = Usage()
     served_by: str | None = None
+    tools_offered: tuple[str, ...] = ()
+    """The names of the tools in an agent's requests. Other arms declare theirs."""
 
     @property
     def calls(self) -> list[Call]:

@@ -55,6 +55,7 @@ class TrialRow:
     """The server's own figure, or else the tokens at the run's price."""
     server_cost: float | None = None
     """The server's figure alone, which stands when a report is given another price."""
+    tools_offered: tuple[str, ...] = ()
     values: dict[str, str] | None = None
     details: Json | None = None
 
@@ -87,6 +88,7 @@ class TrialRow:
             question=talk.question,
             ending=talk.ending,
             served_by=talk.served_by,
+            tools_offered=talk.tools_offered,
             model=about.model,
             correct=trial.correct if trial.measured else None,
             doubtful=trial.doubtful,
@@ -120,6 +122,7 @@ class TrialRow:
             ending=self.ending,
             usage=Usage(cost=self.server_cost, **{name: getattr(self, name) for name in _COUNTS}),
             served_by=self.served_by,
+            tools_offered=self.tools_offered,
         )
         return Trial(
             key=key,
