@@ -12,3 +12,4 @@ class Rule:
     problems: tuple[str, ...]
     """Every problem of the run that the rule covers."""
     missed: int
+    """How many of those the arm missed, in one sample or more."""
