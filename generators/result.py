@@ -20,13 +20,13 @@ def _keeping(method: Callable[..., Any], *, exact: bool = True, divides: bool = 
         if not exact and len(value.as_tuple().digits) == _WIDE.prec:
             value = method(self, *others, **options)
         any_divides = divides or any(getattr(each, "divides", False) for each in (self, *others))
-        return Result(value, self.operator, any_divides, self.stated)
+        return Result(value, self.operator, any_divides, self.stated, self.rounded, self.margin)
 
     return kept
 
 
 class Result(Decimal):
-    """`stated` means that it is the answer written in a user's file, with its trailing zeros.
+    """A problem's true result, with the facts that decide how near an answer must be.
 
     Signs and arithmetic keep these attributes, and lose no digit of a value that terminates.
     """
@@ -34,6 +34,11 @@ class Result(Decimal):
     operator: str | None
     divides: bool
     stated: bool
+    """It is the answer written in a user's file."""
+    rounded: bool
+    """It stands for every number that rounds to its last digit, be that a trailing zero."""
+    margin: str
+    """The margin that its row in a file gave it, such as "0.5" or "10%", or else ""."""
 
     def __new__(
         cls,
@@ -41,13 +46,17 @@ class Result(Decimal):
         operator: str | None = None,
         divides: bool = False,
         stated: bool = False,
+        rounded: bool = False,
+        margin: str = "",
     ) -> Self:
         self = super().__new__(cls, value)
         self.operator, self.divides, self.stated = operator, divides or operator == "/", stated
+        self.rounded, self.margin = rounded, margin
         return self
 
     def __reduce__(self) -> Any:
-        return type(self), (str(self), self.operator, self.divides, self.stated)
+        facts = self.operator, self.divides, self.stated, self.rounded, self.margin
+        return type(self), (str(self), *facts)
 
     __abs__ = _keeping(Decimal.__abs__)
     __neg__ = _keeping(Decimal.__neg__)

@@ -1,8 +1,11 @@
 """How near an answer must be."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Context, Decimal
 
+from arithmeval.core.formatting import count, numeral
+from generators import AnyProblem
 from generators.problem import EXACT
 
 EXACT_OPERATORS = Decimal("1e-9")
@@ -39,6 +42,7 @@ class Tolerance:
     """A `relative` of None means the default, which passes no wrong digit.
 
     Only a quotient that is not whole, and may have no last digit, gets a relative 1e-6.
+    A question's own margin comes before `relative`, and `absolute` widens either.
     """
 
     relative: Decimal | None = None
@@ -78,11 +82,34 @@ class Tolerance:
             text = {None: both, "/": quotient}.get(operator, "the last digit")
         return self._or_absolute(text)
 
+    def describe_all(self, problems: Iterable[AnyProblem]) -> str:
+        """The rules that these problems are graded by, to follow "Tolerance:"."""
+        results = [problem.result if problem.terms is None else None for problem in set(problems)]
+        own = [each for each in results if each is not None and each.margin]
+        rest = [each for each in results if each is None or not each.margin]
+        rounded = [each for each in rest if each is not None and each.rounded]
+        exceptions = []
+        if own:
+            exceptions.append((len(own), "the margin in the file's tolerance column"))
+        if rounded and self.relative is None:
+            exceptions.append((len(rounded), "rounding to the digits that the file's answer shows"))
+        if not exceptions:
+            return self.describe()
+        if exceptions[0][0] == len(results):
+            return self._or_absolute(exceptions[0][1])
+        parts = [f"{self._or_absolute(rule)} for {count(n, 'problem')}" for n, rule in exceptions]
+        if sum(number for number, _ in exceptions) < len(results):
+            parts.append(f"otherwise {self.describe()}")
+        return "; ".join(parts)
+
     def describe_for(self, result: Decimal) -> str:
         """The margin of one `problem.result`, to follow "within": "1e-6", or "±0.5"."""
         margin, relative = self._margin(result, Decimal(str(result)), None)
         if relative is None:
-            return f"±{max(margin, self.absolute):g}"
+            widest = max(margin, self.absolute)
+            return f"±{numeral(widest)}" if widest >= 1 else f"±{widest:g}"
+        if own := getattr(result, "margin", ""):
+            return self._or_absolute(own)
         return self._or_absolute(_short(relative))
 
     def _or_absolute(self, text: str) -> str:
@@ -92,6 +119,9 @@ class Tolerance:
         self, value: Decimal, centre: Decimal, operator: str | None
     ) -> tuple[Decimal, Decimal | None]:
         """The margin, and the relative tolerance that gave it, if one did."""
+        if own := getattr(value, "margin", ""):
+            size = Decimal(own.removesuffix("%"))
+            return _share(centre, _WIDE.scaleb(size, -2)) if own.endswith("%") else (size, None)
         if self.relative is not None:
             return _share(centre, self.relative)
         if _is_rounded(value):
@@ -113,11 +143,7 @@ def _divides(value: Decimal, operator: str | None) -> bool:
 
 
 def _is_rounded(value: Decimal) -> bool:
-    """Whether it is a user's answer with decimals. "18.0" is only a float's way to write 18."""
-    if not getattr(value, "stated", False):
-        return False
-    place = _last_place(value)
-    return place < -1 or (place == -1 and value.as_tuple().digits[-1] != 0)
+    return getattr(value, "rounded", False) and not getattr(value, "margin", "")
 
 
 def _last_place(number: Decimal) -> int:

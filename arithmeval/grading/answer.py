@@ -3,10 +3,11 @@
 import re
 from decimal import Decimal
 
-from arithmeval.grading import markup, notation, roles
+from arithmeval.grading import markup, roles
 from arithmeval.grading.mentions import Mention
 from arithmeval.grading.ranking import choose
-from arithmeval.grading.tokens import numbers_in, tokenize
+from arithmeval.quantities import notation
+from arithmeval.quantities.tokens import numbers_in, tokenize
 
 _BARE = re.compile(r"-?[0-9]++(\.[0-9]++)?")
 _MARK = re.compile(r"""<answer>|\\(?:boxed|fbox)\s?\{|["'](?:final_?)?answer["']\s?:""", re.I)
@@ -128,7 +129,11 @@ def _last_line(text: str) -> Mention | None:
         return None
     if roles.role(tokens, 0) != "alone":
         return None
-    return Mention(value=tokens[0].value, percent=tokens[0].text.endswith("%"), concluded=True)
+    return Mention(
+        value=tokens[0].value,
+        percent=tokens[0].quantity is not None and tokens[0].quantity.unit == "%",
+        concluded=True,
+    )
 
 
 def _belongs_above(line: str, above: list[str]) -> bool:

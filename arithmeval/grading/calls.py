@@ -8,7 +8,7 @@ from itertools import permutations
 from arithmeval.core.tolerance import DIVISION, Tolerance
 from arithmeval.core.tool import Call
 from arithmeval.core.trial import Conversation, Trial
-from arithmeval.grading.tokens import numbers_in
+from arithmeval.quantities.tokens import numbers_in
 from arithmeval.tools.calculate import CALCULATE, asked_by
 from generators import AnyProblem, Expression, Problem
 

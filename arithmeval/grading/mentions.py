@@ -7,7 +7,7 @@ from decimal import Decimal
 from arithmeval.core.digits import ROUGH
 from arithmeval.grading import roles
 from arithmeval.grading.roles import CONCLUDING, LINKS, NOTHING, NUMBERS, RESULT_NOUNS, words
-from arithmeval.grading.tokens import Token
+from arithmeval.quantities.tokens import Token
 
 _SEEKING = words("find get calculate compute obtain determine reach check verify")
 _DERIVING = words("follows computed calculated found obtained")
@@ -176,7 +176,7 @@ class _Reader:
         nearby = {now.text(at - 1), now.text(at - 2)}
         mention = Mention(
             value=value,
-            percent=token.text.endswith("%"),
+            percent=(token.quantity is not None and token.quantity.unit == "%"),
             stated=stated,
             concluded=stated and (apart or labelled or (now.concluding and now.names_a_result)),
             summing_up=now.concluding or now.names_a_result or (alone and next_gap != _NEW_LINE),

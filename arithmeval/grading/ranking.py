@@ -2,9 +2,9 @@
 
 import re
 
-from arithmeval.grading import notation
 from arithmeval.grading.mentions import Mention, mentions
-from arithmeval.grading.tokens import tokenize
+from arithmeval.quantities import notation
+from arithmeval.quantities.tokens import tokenize
 from generators.problem import significant_digits
 
 _BREAKS_OFF = re.compile(r"[\d)] ?[-+*/=]$")

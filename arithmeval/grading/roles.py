@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from arithmeval.grading.tokens import Token
+from arithmeval.quantities.tokens import Token
 
 
 def words(text: str) -> frozenset[str]:
@@ -60,7 +60,9 @@ def role(sentence: list[Token], at: int) -> Role:
     if (after.text in ("and", "by", "from") and beyond.kind in NUMBERS) or beyond.text == "than":
         return "stated" if called_the_answer else "operand"
     ends_clause = after is NOTHING or after.kind in ("mark", "open")
-    if (token.kind == "spelled" or token.text.endswith("%")) and not ends_clause:
+    if (
+        token.kind == "spelled" or (token.quantity is not None and token.quantity.unit == "%")
+    ) and not ends_clause:
         return "stated" if called_the_answer and after.text != "of" else "operand"
     if before is NOTHING:
         if after is NOTHING or after.kind == "open" or _is_a_unit(sentence, right):

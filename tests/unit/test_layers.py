@@ -10,12 +10,14 @@ from tests.support.project import ROOT
 LAYERS = """
 generators
 core
+quantities
 tools inputs
 conversation grading
 storage stats
 report config
 run
-cli plugin
+plugin
+cli
 """
 HEIGHT = {part: place for place, line in enumerate(LAYERS.splitlines()) for part in line.split()}
 

@@ -1,11 +1,13 @@
-"""The grammar of one number, without its sign, in plain text."""
+"""The grammar of one number in plain text, with its scale and unit but without its sign."""
 
 import re
 from decimal import Context, Decimal
 
+from arithmeval.quantities.quantity import BASIS_POINTS, CENTS, CODES, PERCENT, Quantity
 from generators.problem import EXACT, QUOTIENT_DIGITS
+from generators.wording import SCALES
 
-_SCALES = {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
+_SCALES = {"hundred": 2, **SCALES}
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
 _TEENS = "fifteen sixteen seventeen eighteen nineteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
@@ -14,9 +16,23 @@ _WORD_VALUES = {word: value for value, word in enumerate(f"{_UNITS} {_TEENS}".sp
 }
 _SCALE = "|".join(_SCALES)
 _WORD = "|".join(_WORD_VALUES)
+_PARTS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4}
+_NAMED_UNITS = {
+    PERCENT: r"%|per[ ]?cent(?:age[ ]points?)?\b|pct\b|pp\b",
+    BASIS_POINTS: r"basis[ ]points?\b|bps?\b",
+    CENTS: r"¢|cents?\b|pence\b",
+    # A symbol that stands before the next number belongs to that one.
+    "$": r"(?:US[ ])?dollars?\b|\$(?![-.]?\d)",
+    "€": r"euros?\b|€(?![-.]?\d)",
+    "£": r"pounds[ ]sterling\b|£(?![-.]?\d)",
+    "¥": r"yen\b|yuan\b",
+    "₹": r"rupees?\b",
+}
 
+_GROUPED = r"(?:\d{1,3}(?:,\d{3})++|\d++)"
 NUMERAL = rf"""
-    (?: (?P<whole>\d++[ ])?? (?P<numerator>\d++) / (?:10\^(?P<places>\d++)|(?P<denominator>\d++))
+    (?: (?P<whole>\d++[ ])?? (?P<numerator>{_GROUPED})
+        / (?:10\^(?P<places>\d++)|(?P<denominator>{_GROUPED}))
         (?![.,^/]\d|e[-+]?\d)
       | 10\^ (?P<bare_power>[-+]?\d++) (?!\.\d)
       | (?P<digits>
@@ -27,9 +43,18 @@ NUMERAL = rf"""
         (?: \.?e (?P<exponent>[-+]?\d++)
           | [ ]{{0,3}} (?:[*x]|times) [ ]{{0,3}} 10 [ ]?\^[ ]? \(? (?P<power>[-+]?\d++) \)?? )?
     )
-    (?: [ ] (?P<scale>{_SCALE})\b | [ ]? (?P<percent>%) )?
 """
-SPELLED = rf"\b(?:{_WORD})\b(?:(?:,?[ ]|-)(?:and[ ]|point[ ])?(?:{_WORD}|{_SCALE})\b){{0,60}}"
+SPELLED = rf"""
+    \b(?:{_WORD})\b
+    (?: (?:,?[ ]|-) (?:and[ ]|point[ ])? (?:{_WORD}|{_SCALE})\b
+        (?![ -](?:{"|".join(_PARTS)})) ){{0,60}}
+"""
+UNIT = rf"""
+    (?: [ ]and[ ] (?P<parts>a|one|two|three) [ -] (?P<part>{"|".join(_PARTS)}) s?\b )?
+    (?: [ ]{{0,3}} (?P<scale>{_SCALE}) s?\b )?
+    (?: [ ]{{0,3}} (?P<unit>{"|".join(_NAMED_UNITS.values())} | (?:{"|".join(CODES)})\b) )?
+"""
+"""What may follow a NUMERAL or a SPELLED number."""
 
 _POINT_STYLE = re.compile(
     r"(?:\d*+|[1-9]\d{0,2}(?:[, _']\d{3})++|[1-9]\d?(?:,\d\d(?=,))++,\d{3})(?:\.\d[\d _]*+)?"
@@ -39,10 +64,26 @@ _LONGEST_EXPONENT = 15
 _QUOTIENT = Context(prec=QUOTIENT_DIGITS, Emax=EXACT.Emax, Emin=EXACT.Emin)
 
 
-def read_numeral(match: re.Match[str]) -> Decimal | None:
-    """The value of a match of NUMERAL, or None if it is malformed, as 3.14.15 is."""
+def read_quantity(match: re.Match[str]) -> Quantity | None:
+    """Read a match of a `number` or `spelled` group and UNIT. 3.14.15 is malformed, so None."""
+    number = _numeral(match) if match["number"] else _spelled(match["spelled"])
+    if number is None:
+        return None
+    if match["part"]:
+        parts = _WORD_VALUES.get(match["parts"].lower(), 1)
+        number = _QUOTIENT.add(number, _QUOTIENT.divide(parts, _PARTS[match["part"].lower()]))
+    scale = _SCALES[match["scale"].lower()] if match["scale"] else 0
+    return Quantity(number, scale, _unit(match["unit"]) if match["unit"] else "")
+
+
+def _unit(text: str) -> str:
+    named = (unit for unit, names in _NAMED_UNITS.items() if re.match(names, text, re.IGNORECASE))
+    return next(named, text.upper())
+
+
+def _numeral(match: re.Match[str]) -> Decimal | None:
     if match["places"]:
-        value = None if match["whole"] else Decimal(match["numerator"])
+        value = None if match["whole"] else _whole(match["numerator"])
     elif match["numerator"]:
         value = _fraction(match)
     elif match["bare_power"]:
@@ -54,15 +95,18 @@ def read_numeral(match: re.Match[str]) -> Decimal | None:
     )
     if value is None or len(exponent) > _LONGEST_EXPONENT:
         return None
-    scale = -2 if match["percent"] else _SCALES.get((match["scale"] or "").lower(), 0)
-    return EXACT.scaleb(value, int(exponent) + scale)
+    return EXACT.scaleb(value, int(exponent))
+
+
+def _whole(digits: str) -> Decimal:
+    return Decimal(digits.replace(",", ""))
 
 
 def _fraction(match: re.Match[str]) -> Decimal | None:
-    denominator = Decimal(match["denominator"])
+    denominator = _whole(match["denominator"])
     if not denominator:
         return None
-    numerator = EXACT.fma(Decimal(match["whole"] or 0), denominator, Decimal(match["numerator"]))
+    numerator = EXACT.fma(Decimal(match["whole"] or 0), denominator, _whole(match["numerator"]))
     return _QUOTIENT.divide(numerator, denominator)
 
 
@@ -80,7 +124,7 @@ def _decimal(match: re.Match[str]) -> Decimal | None:
     return Decimal(text)
 
 
-def read_spelled(text: str) -> Decimal:
+def _spelled(text: str) -> Decimal:
     """The value of a match of SPELLED, such as "two hundred and five point one"."""
     whole, _, fraction = text.lower().partition(" point ")
     total = group = 0

@@ -7,8 +7,12 @@ import re
 import unicodedata
 from collections.abc import Callable
 
+from arithmeval.quantities.quantity import CODES, SYMBOLS
+
 BOLD = "\x01"
 """Stands before a number that was in bold."""
+IN_ACCOUNTS = "\x02"
+"""Stands before a number that was written as accounts write a negative: $(780)."""
 
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
 _SYMBOLS = str.maketrans(
@@ -17,19 +21,29 @@ _SYMBOLS = str.maketrans(
         **dict.fromkeys("×·⋅∙∗✕", "*"),
         **dict.fromkeys("≈≃≅→⇒", "="),
         **dict.fromkeys("⁄∕", "/"),
-        **dict.fromkeys("$€£¥₹`\u200b\ufeff\r" + BOLD, ""),
+        **dict.fromkeys("`\u200b\u200e\u200f\ufeff\r" + BOLD + IN_ACCOUNTS, ""),
+        "π": " * pi ",
+        "√": " * root ^ ",
         "÷": " / ",
         "’": "'",
         "。": ". ",
     }
 )
 _FRACTION_PART = r"\{\s?([^{}]{1,400}?)\s?\}"
-_BOLD_RESULT = re.compile(r"(?:^|[=:])[ ]{0,9}+(?=-?\.?\d[^=:]*+$)(?!\d{1,2}[.)] )")
-# A lower-case m or b is a million or a billion only in money.
-_SHORT_SCALE = re.compile(
-    r"(?<=\d)(?:[kKMB]|bn)(?![\w$/^])|(?P<money>[$€£¥₹][\d.,]{1,30}+)(?:mn?|MM|b)(?![\w$])"
+_MONEY = rf"[{SYMBOLS}][ ]?"
+_BOLD_RESULT = re.compile(
+    rf"(?:^|[=:])[ ]{{0,9}}+(?=[-({IN_ACCOUNTS}{SYMBOLS}]{{0,3}}\.?\d[^=:]*+$)(?!\d{{1,2}}[.)] )"
 )
-_SCALES = {"k": " thousand", "m": " million", "b": " billion"}
+# A lower-case m or b is a million or a billion only in money.
+_SHORT_SCALE = (
+    r"(?:(?<=\d)(?:[kKMB]|MM|[ ]?(?:[bmt]n|mln|bln|[Mm]io))"
+    rf"|(?P<money>{_MONEY}[\d.,]{{1,30}}+)[ ]?(?:[kKmMbBT]|mm|MM|mil|[Bb]n))(?![\w^']|/\d)"
+)
+_SCALES = {"k": " thousand", "m": " million", "b": " billion", "t": " trillion"}
+_DOLLARS = {"US": "USD", "C": "CAD", "A": "AUD", "NZ": "NZD", "HK": "HKD", "S": "SGD", "R": "BRL"}
+_DOLLARS |= {"CA": "CAD", "AU": "AUD"}
+_SCALE_OR_PERCENT = r"[ ]?%|[ ](?:thousand|[mb]illion)\b"
+_IN_A_SCALE = rf"(?:(?:{'|'.join(CODES)}|[{SYMBOLS}])[ ])?((?:thousand|[mb]illion))s"
 
 
 def _mark_bold(span: re.Match[str]) -> str:
@@ -38,18 +52,38 @@ def _mark_bold(span: re.Match[str]) -> str:
 
 def _spell_scale(match: re.Match[str]) -> str:
     money = match["money"] or ""
-    return money + _SCALES[match[0][len(money)].lower()]
+    return money + _SCALES[match[0][len(money) :].strip()[0].lower()]
 
 
 _RULES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"<<[^<>\n]{1,200}>>", ""),
-    (r"^[ ]{0,9}####[ ]{0,9}(?=-?[\d.,]++[ ]*+$)", "Answer: "),
-    (r"\b(?:USD|EUR|GBP|US)[ ]?(?=-?\d)", ""),
+    # Dollar signs in pairs enclose LaTeX, unless the second one starts an amount.
+    (r"\$\$|(?<!\\)\$((?:[^$\n\\]|\\.){1,300}+)\$(?![ ]?[-(*]{0,2}\.?\d)", r"\1"),
+    (r"\\\$", "$"),
+    (r"\\(?:euro|pounds)\b", lambda name: "€" if "euro" in name[0] else "£"),
+    (rf"\b({'|'.join(_DOLLARS)})\$(?=[ ]?\d)", lambda country: _DOLLARS[country[1]] + " $"),
+    (r"\b(?:10-[KQ]|8-K)s?\b", "filing"),
+    (_SHORT_SCALE, _spell_scale),
+    (
+        r"^[ ]{0,9}####[ ]{0,9}(?=[-$]{0,2}\d[\d.,]*+(?<!\.)(?:[ ]?[a-z%]++){0,3}\.?[ ]*+$)",
+        "Answer: ",
+    ),
+    (r"\b(Mrs?|Ms|Dr|St|vs|[Aa]pprox|i\.e|e\.g)\.", lambda short: short[1].replace(".", "")),
+    (r"\b(Inc|Corp|Co|Ltd|U\.S|[ap]\.m)\.(?!\s++[A-Z])", lambda short: short[1].replace(".", "")),
+    # 2.5:1 is 2.5 and 4:00 is 4, but neither half of 3:2 or 4:45 is a value.
+    (r"(?<=\d)(?::1|:00|[ ]to[ ]1(?=[.,)]|$))(?![.,]?\d)", ""),
+    (r"(?<=\d):(?=\d)", " / "),
+    (r"(?<=\d)[ ]and[ ](?=[1-9]/[2-9](?!\d))", " "),
     (r"<\|[^<>|]{0,40}\|>", " "),
     (r"<sup>([^<]{1,20})</sup>", r"^\1"),
     (r"</?[A-Za-z][^<>\n]{0,40}>", "\n"),
     (r"\{([,.])\}", r"\1"),
-    (r"\\!|\\left|\\right\b|\\[()]|(?<=\d)\\(?=%)|(?<=\d)\\,(?=\d)", ""),
+    (r"(?<=\d,)\\![ ]?|\\!|\\left|\\right\b|\\[()]|\\(?=%)|(?<=\d)\\,(?=\d)", ""),
+    (r"\^[ ]?\{?\\circ\}?|\\degree\b|°", " degrees "),
+    (r"\\(?:text(?:bf|rm|it)?|math(?:rm|bf|it)|mbox)[ ]?\{([^{}]{0,200})\}", r"\1"),
+    (r"\b(ft|cm|mm|km|m|in|mi|yd|s|units?|feet|inches|meters)\^\{?[23]\}?", r"\1"),
+    (r"\\pi(?![a-z])", " * pi "),
+    (r"\\sqrt(?![a-z])", " * root ^ "),
     (r"^[ ]*+(-?\d(?: \d){2,}+)[ ]*+$", lambda digits: digits[1].replace(" ", "")),
     # A margin of error leaves its number standing, but ±5 is two numbers.
     (r"(?<=\d)[ ]?(?:±|\\pm|\+/-)[ ]?[\d.]++%?", ""),
@@ -63,9 +97,12 @@ _RULES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"\^\s?[{(]\s?([-+]?\d{1,20})\s?[})]", r"^\1"),
     (r"\\[dt]?frac\{(\d{1,400})\}\{-(\d{1,400})\}", r" -\1/\2"),
     (rf"\\[dt]?frac{_FRACTION_PART}\s?{_FRACTION_PART}", r" \1/\2"),
-    (r"\\[dt]?frac(\d)(\d)", r" \1/\2"),
+    (r"\\[dt]?frac[ ]?(\d)[ ]?(\d)", r" \1/\2"),
     (r"\\(?:begin\{array\}\{[^{}]{0,40}\}|(?:begin|end|phantom)\{[^{}]{0,40}\})", ""),
     (r"\\[A-Za-z]++|[\\{}\"“”]", ""),
+    (rf"(\({_MONEY}[\d.,]{{1,40}}+|\([\d.,]{{1,40}}+)\)({_SCALE_OR_PERCENT})", r"\1\2)"),
+    (rf"({_MONEY})\(([\d.,]{{1,40}}+(?:{_SCALE_OR_PERCENT})?)\)", rf"{IN_ACCOUNTS}\1\2"),
+    (rf"(?<=\d)[ ](?:\(in[ ]{_IN_A_SCALE}\))", r" \1"),
     (r"(?<![\d)*])\*\*(?=[^\s*])((?:[^*\n]|\*(?!\*)){1,200}+)\*\*", _mark_bold),
     (r"(?<=\b10)[ ]?\*\*[ ]?(?=\(?-?\d)|(?<=\d)\*\*(?=\d)", "^"),
     (r"\*\*++|__++", ""),
@@ -81,13 +118,24 @@ _BULLET = re.compile(
 
 
 def plain(text: str) -> str:
+    """The text with its notation rewritten, ready for `tokenize`."""
     # Compatibility folding would merge a superscript or a half into the digits before it.
     text = re.sub("[⁰¹²³⁴-⁹⁻⁺]+", lambda power: "^" + power[0].translate(_SUPERSCRIPTS), text)
     text = re.sub("(?<=[0-9])(?=[¼-¾⅐-⅞])", " ", text)
-    text = _SHORT_SCALE.sub(_spell_scale, unicodedata.normalize("NFKC", text)).translate(_SYMBOLS)
+    text = unicodedata.normalize("NFKC", text).translate(_SYMBOLS)
     text = re.sub(r"[^\D0-9]", lambda digit: str(int(digit[0])), text)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     # One "- 5" or "42. " is a sign or a full stop. Only several make a list.
     unlisted, bullets = _BULLET.subn("", text)
     return unlisted if bullets > 1 else text
+
+
+def closing_brace(text: str) -> int:
+    """The place of the brace that closes one opened just before the text, or else its length."""
+    depth = 1
+    for brace in re.finditer("[{}]", text):
+        depth += 1 if brace[0] == "{" else -1
+        if not depth:
+            return brace.start()
+    return len(text)

@@ -1,0 +1,43 @@
+"""What the wording of a question says about the form of its answer."""
+
+import re
+from functools import lru_cache
+
+SCALES = {"thousand": 3, "lakh": 5, "million": 6, "crore": 7, "billion": 9, "trillion": 12}
+
+_SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?![a-z])|\n")
+_ASKS = re.compile(
+    r"\?|(?:^|[,:] )\W{0,3}(?:(?:please|then|and) )?"
+    r"(?:answer|calculate|compute|determine|express|find|give|provide|report|respond|round|state)\b",
+    re.IGNORECASE,
+)
+_SCALE_ASKED = re.compile(
+    rf"""
+      \b (?: in | how[ ]many | nearest ) [ ] (?:units[ ]of[ ])?
+      (?: (?:US\$|(?-i:[A-Z]{{3}})|[$€£¥₹]) [ ]? )?
+      (?P<word>{"|".join(SCALES)})
+    | (?: \bin[ ] | \( ) (?:US\$|(?-i:[A-Z]{{3}}[ ]?)|[$€£¥₹][ ]?)
+      (?P<short>k|mm?|mn|bn?|'?000s?|thousands|[mb]illions) \b
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_SHORT_SCALES = {"k": 3, "t": 3, "0": 3, "m": 6, "b": 9}
+
+
+@lru_cache(maxsize=1024)
+def request_of(question: str) -> str:
+    """The sentences that ask or instruct, without those that give the facts."""
+    sentences = _SENTENCE_END.split(question.strip())
+    return " ".join([each for each in sentences if _ASKS.search(each)] or sentences[-1:])
+
+
+@lru_cache(maxsize=1024)
+def scale_asked(question: str) -> int:
+    """The power of ten in which the answer is wanted: 6 for "in USD millions", and else 0."""
+    scale = 0
+    for match in _SCALE_ASKED.finditer(request_of(question)):
+        if match["word"]:
+            scale = SCALES[match["word"].lower()]
+        else:
+            scale = _SHORT_SCALES[match["short"].lstrip("'")[0].lower()]
+    return scale
