@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from arithmeval.core.arm import ArmSpec
+from arithmeval.core.change import Change
 from arithmeval.core.rule import Rule
 from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.tool import Json
@@ -96,6 +97,10 @@ class Verdict:
     alpha: float = DEFAULT_ALPHA
     baseline: tuple[Trial, ...] = ()
     """The accepted trials that a live run was compared with."""
+    gate: Change | None = None
+    """How a live run differs from its baseline."""
+    against: Change | None = None
+    """How the run differs from what `--arith-against` names."""
 
     @property
     def passed(self) -> bool:

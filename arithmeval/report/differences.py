@@ -8,31 +8,14 @@ from arithmeval.report import caveats, horizons, leaderboard, scorecard, series,
 from arithmeval.report.cells import change, clipped, listed, named_arms
 from arithmeval.report.document import Block, Grid, Verbatim, quoted, visible
 from arithmeval.report.trend import trend
+from arithmeval.report.verdict import describe_verdict as describe_verdict
+from arithmeval.report.verdict import verdict_title as verdict_title
 from arithmeval.stats.comparison import Comparison, Slice, compare
 from arithmeval.stats.summary import WHOLE
 
 _FLIPS_SHOWN = {False: 3, True: 10}
 _DROPS_SHOWN = 8
 _GATE = "baseline", "now"
-
-
-def verdict_title(results: Results) -> str:
-    """Empty where nothing judged the run."""
-    if (verdict := results.verdict) is None:
-        return ""
-    return {0: "Passed", 1: "Failed"}.get(verdict.status, "Failed to measure")
-
-
-def describe_verdict(results: Results, *, verbose: bool = False) -> list[Block]:
-    """Why a run failed, and how it compares with its baseline. `verbose` adds every slice."""
-    if (verdict := results.verdict) is None:
-        return []
-    blocks: list[Block] = [Verbatim(reason) for reason in verdict.reasons]
-    if verdict.baseline:
-        comparison = compare(list(verdict.baseline), results.trials, alpha=verdict.alpha)
-        # The scorecard that follows lists the run's errors.
-        blocks += describe(replace(comparison, errors=[]), _GATE, verbose=verbose)
-    return [*blocks, *verdict.remarks]
 
 
 def compare_runs(runs: list[Results], *, alpha: float) -> list[Block]:

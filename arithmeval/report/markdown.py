@@ -3,14 +3,14 @@
 from arithmeval.core.night import History
 from arithmeval.core.results import Results
 from arithmeval.report import horizons, leaderboard, method, scorecard, series
-from arithmeval.report.differences import describe_verdict, verdict_title
 from arithmeval.report.document import Block, as_markdown, escape_markdown
 from arithmeval.report.findings import findings
 from arithmeval.report.trend import trend
+from arithmeval.report.verdict import describe_verdict, every_slice, verdict_title
 
 
 def markdown(runs: series.Series, history: History | None) -> str:
-    """Verdicts come first, though among several runs only those that failed."""
+    """Write the report. Verdicts come first, though among several runs only those that failed."""
     latest = series.latest(runs)
     leading = [
         name
@@ -23,12 +23,15 @@ def markdown(runs: series.Series, history: History | None) -> str:
         blocks += horizons.side_by_side(latest)
         parts.append(_section("Side by side", blocks))
     if history is not None:
-        last = ["The sections below show the last night."] * any(n[1:] for n in runs.values())
-        parts.append(_section("Trend", [*trend(history), *last]))
+        blocks = [*trend(history)]
+        if any(len(nights) > 1 for nights in runs.values()):
+            blocks.append("The sections below show the last night.")
+        parts.append(_section("Trend", blocks))
     for name, run in latest.items():
         if run.verdict and name not in leading:
             parts.append(_verdict(name, run))
-        parts.append(_section(name, _run(run)))
+        ranking = leaderboard.table(latest) if len(runs) == 1 else []
+        parts.append(_section(name, _run(run, ranking)))
     return "\n".join(parts)
 
 
@@ -37,10 +40,10 @@ def _section(title: str, blocks: list[Block]) -> str:
 
 
 def _verdict(name: str, results: Results) -> str:
-    blocks = describe_verdict(results, verbose=True)
+    blocks = [*describe_verdict(results, verbose=True), *every_slice(results)]
     return _section(f"{verdict_title(results)}: {name}", blocks).rstrip() + "\n"
 
 
-def _run(results: Results) -> list[Block]:
-    blocks = [*scorecard.shortfalls(results, with_reason=True), *findings(results)]
+def _run(results: Results, ranking: list[Block]) -> list[Block]:
+    blocks = [*scorecard.shortfalls(results, with_reason=True), *ranking, *findings(results)]
     return [*blocks, *scorecard.figures(results), *method.replay(results)]

@@ -1,12 +1,15 @@
 """Two runs, paired problem by problem and tested slice by slice."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
+from arithmeval.core.change import FAILING, Finding, Flip
 from arithmeval.core.trial import Trial
 from arithmeval.stats import summary
 from arithmeval.stats.paired import Table, detectable_drop, holm, tarone
+from generators import AnyProblem
 
-_SLIGHT_LOSS = 0.05
+SLIGHT_LOSS = 0.05
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,14 +22,14 @@ class Slice:
     p_drop: float
     """Adjusted by Holm's method over the tested slices of every arm, as is `p_rise`."""
     p_rise: float
-    lost: list[tuple[Trial, Trial]]
-    """For each problem that fell, a right trial from before and a missed one from after."""
+    lost: list[Flip]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison:
     slices: list[Slice]
     alpha: float
+    max_lost: int | None
     errors: list[Trial]
     only_before: int
     """Problems that the other side did not ask in that arm, however many samples each has."""
@@ -34,7 +37,7 @@ class Comparison:
     served_before: list[str]
     served_after: list[str]
 
-    @property
+    @cached_property
     def wholes(self) -> list[Slice]:
         return [each for each in self.slices if each.label == summary.WHOLE]
 
@@ -42,45 +45,73 @@ class Comparison:
     def drops(self) -> list[Slice]:
         return [each for each in self.slices if each.p_drop <= self.alpha]
 
-    @property
+    @cached_property
     def untestable(self) -> list[Slice]:
         """The arms in which not even the loss of every right answer would be significant."""
         return [
             each
             for each in self.wholes
-            if not each.tested or each.table.all_lost().p_drop > self._level
+            if not each.tested or each.table.all_lost().p_drop > self.level
         ]
 
     @property
     def net_losses(self) -> list[Slice]:
         """The untestable arms that fell. A gain in one arm makes up for no loss in another."""
+        if self.max_lost is not None:
+            return []
         allowed = self.allowed_loss
         return [each for each in self.untestable if round(-each.table.change.value, 9) > allowed]
 
     @property
     def allowed_loss(self) -> float:
         """Beside arms that can be tested, one that is almost never right may waver a little."""
-        return _SLIGHT_LOSS if len(self.untestable) < len(self.wholes) else 0.0
+        return SLIGHT_LOSS if len(self.untestable) < len(self.wholes) else 0.0
+
+    @property
+    def failing(self) -> list[Slice]:
+        return [each for each in self.slices if self.finding(each) in FAILING]
 
     @property
     def regressed(self) -> bool:
         """Whether the gate fails."""
-        return bool(self.drops or self.net_losses)
+        return bool(self.failing)
+
+    def finding(self, each: Slice) -> Finding:
+        """The first rule that fails this slice, or else what its test shows."""
+        table = each.table
+        if each.p_drop <= self.alpha:
+            return "drop"
+        if table.wiped_out:
+            return "none right"
+        if each.label == summary.WHOLE:
+            if self.max_lost is not None and table.lost - table.gained > self.max_lost:
+                return "over the limit"
+            if each in self.net_losses:
+                return "net loss"
+        if each.p_rise <= self.alpha:
+            return "rise"
+        return "" if each.tested else "too few"
 
     def detectable(self) -> dict[str, float | None]:
         """For each arm, the drop over all its problems that would probably have been caught."""
         return {
-            each.arm: detectable_drop(each.table, self._level) if each.tested else None
+            each.arm: detectable_drop(each.table, self.level) if each.tested else None
             for each in self.wholes
         }
 
     @property
-    def _level(self) -> float:
+    def level(self) -> float:
+        """The share of alpha that the smallest p-value must reach."""
         return self.alpha / max(1, sum(each.tested for each in self.slices))
 
 
-def compare(before: list[Trial], after: list[Trial], *, alpha: float) -> Comparison:
-    """A problem with only errors on either side is left out of the pairs."""
+def compare(
+    before: list[Trial], after: list[Trial], *, alpha: float, max_lost: int | None = None
+) -> Comparison:
+    """Pair and test two sets of trials. A problem with only errors on a side is left out.
+
+    `max_lost` takes the place of the rule for arms that are too small to test.
+    """
     earlier = summary.by_arm(before)
     groups = [
         (arm, *group)
@@ -106,6 +137,7 @@ def compare(before: list[Trial], after: list[Trial], *, alpha: float) -> Compari
             for at, (arm, label, table, lost) in enumerate(groups)
         ],
         alpha=alpha,
+        max_lost=max_lost,
         errors=[trial for trial in (*before, *after) if not trial.measured],
         only_before=len(asked_before - asked_after),
         only_after=len(asked_after - asked_before),
@@ -114,22 +146,26 @@ def compare(before: list[Trial], after: list[Trial], *, alpha: float) -> Compari
     )
 
 
-def _paired_slices(
-    before: list[Trial], after: list[Trial]
-) -> list[tuple[str, Table, list[tuple[Trial, Trial]]]]:
-    """Each slice of one arm, with its lost problems."""
+def losses(before: list[Trial], after: list[Trial]) -> dict[AnyProblem, Flip]:
+    """The problems of one arm that are right less often, with a right trial and a missed one."""
     old, new = summary.tallies(before), summary.tallies(after)
-    was_right = {trial.problem: trial for trial in reversed(before) if trial.correct}
-    # One trial stands for each problem: a missed one, if there is any.
-    examples = {trial.problem: trial for trial in after if trial.problem in old}
-    examples |= {t.problem: t for t in reversed(after) if not t.correct and t.problem in old}
+    right = {trial.problem: trial for trial in reversed(before) if trial.correct}
+    found: dict[AnyProblem, Flip] = {}
+    for trial in after:
+        problem = trial.problem
+        if not trial.correct and problem in right and new[problem].share < old[problem].share:
+            found.setdefault(problem, Flip(right[problem], trial))
+    return found
+
+
+def _paired_slices(before: list[Trial], after: list[Trial]) -> list[tuple[str, Table, list[Flip]]]:
+    """Each slice of one arm, with its lost problems."""
+    old, new, lost = summary.tallies(before), summary.tallies(after), losses(before, after)
+    # One trial stands for each problem.
+    examples = list({trial.problem: trial for trial in after if trial.problem in old}.values())
     found = []
-    for label, members in summary.slices(list(examples.values())) if examples else []:
-        pairs = [(old[trial.problem], new[trial.problem]) for trial in members]
-        lost = [
-            (was_right[trial.problem], trial)
-            for trial, (then, now) in zip(members, pairs, strict=True)
-            if now.share < then.share
-        ]
-        found.append((label, Table.of(pairs), lost))
+    for label, members in summary.slices(examples) if examples else []:
+        problems = [trial.problem for trial in members]
+        table = Table.of((old[problem], new[problem]) for problem in problems)
+        found.append((label, table, [lost[problem] for problem in problems if problem in lost]))
     return found

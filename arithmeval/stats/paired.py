@@ -4,13 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from math import comb, erfc, exp, gcd, lgamma, log, sqrt
+from math import ceil, comb, erfc, exp, gcd, lgamma, log, sqrt
 from statistics import NormalDist
 
 from arithmeval.stats.intervals import Estimate, Tally, paired_difference
 
 POWER = 0.8
 SIGNIFICANT = 0.05
+FEWEST_WIPED_OUT = 5
 # A problem's change is counted in sixtieths, which bounds the work of an exact test.
 _PARTS = 60
 _MOST_FOR_EXACT = 30
@@ -75,6 +76,12 @@ class Table:
         Counting only the first side's would choose the tests by their results.
         """
         return 0.5 ** sum(n for (old, new), n in self.pairs.items() if old.right or new.right)
+
+    @property
+    def wiped_out(self) -> bool:
+        """Whether five or more problems were right, in most of their samples, and none is now."""
+        were_right = sum(times for (old, _), times in self.pairs.items() if old.share > 0.5)
+        return were_right >= FEWEST_WIPED_OUT and not self.after
 
     def all_lost(self) -> "Table":
         """The table of a second side that got nothing right."""
@@ -180,3 +187,18 @@ def detectable_drop(table: Table, alpha: float) -> float | None:
         if unlucky > noise and mcnemar_one_sided(unlucky, noise) <= alpha:
             return extra / table.total
     return None
+
+
+def problems_needed(table: Table, alpha: float) -> int:
+    """About how many problems would show this table's net loss four times in five.
+
+    This is the normal approximation for a paired test, rounded up to two digits.
+    """
+    drop = table.before - table.after
+    squares = sum((new.share - old.share) ** 2 * n for (old, new), n in table.pairs.items())
+    noise = squares / table.total
+    z_alpha, z_power = (NormalDist().inv_cdf(each) for each in (1 - alpha, POWER))
+    reach = z_alpha * sqrt(noise) + z_power * sqrt(max(0.0, noise - drop**2))
+    needed = max(ceil((reach / drop) ** 2), table.total + 1)
+    step: int = 10 ** max(0, len(str(needed)) - 2)
+    return ceil(needed / step) * step

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field, WrapSerializer
 
 from arithmeval.core.arm import ArmSpec
+from arithmeval.core.change import ArmChange, ArmVerdict, Change, Edits, Flip
 from arithmeval.core.results import DEFAULT_ALPHA, About, Horizon, Results, Search, Verdict
 from arithmeval.core.rule import Rule
 from arithmeval.core.tolerance import Tolerance
@@ -61,6 +62,48 @@ class _VerdictRow:
     alpha: float = DEFAULT_ALPHA
 
 
+@dataclass(kw_only=True)
+class _FlipRow:
+    before: TrialRow
+    after: TrialRow
+
+
+@dataclass(kw_only=True)
+class _ChangeRow:
+    check: Literal["gate", "against"]
+    base: str
+    alpha: float
+    max_lost: int | None = None
+    arms: tuple[ArmChange, ...]
+    not_compared: tuple[str, ...] = ()
+    edits: Edits = field(default_factory=Edits)
+    lost: list[_FlipRow]
+    gained: list[_FlipRow]
+
+    def change(self) -> Change:
+        def flips(rows: list[_FlipRow]) -> tuple[Flip, ...]:
+            return tuple(Flip(row.before.trial(), row.after.trial()) for row in rows)
+
+        return recast(self, Change, lost=flips(self.lost), gained=flips(self.gained))
+
+
+@dataclass(kw_only=True)
+class _AgainstRow:
+    """One arm's verdict, for other programs. Reports read `changes`, which has the rest."""
+
+    arm: str
+    verdict: ArmVerdict
+    pairs: int = 0
+    gained: int = 0
+    lost: int = 0
+
+    @classmethod
+    def of(cls, change: ArmChange) -> "_AgainstRow":
+        if change.whole is None:
+            return cls(arm=change.arm, verdict=change.verdict)
+        return recast(change.whole, cls, arm=change.arm, verdict=change.verdict)
+
+
 def _read_tolerance(written: Json | None) -> Json:
     return {"every_digit": False} | (written or {})
 
@@ -79,11 +122,13 @@ class _File(About):
     ]
     arms: tuple[ArmSpec, ...] = ()
     verdict: _VerdictRow | None = None
+    against: list[_AgainstRow] = field(default_factory=list)
     rules: list[Rule] = field(default_factory=list)
     trials: list[TrialRow]
     searches: list[_SearchRow] = field(default_factory=list)
     horizons: list[_HorizonRow] = field(default_factory=list)
     baseline: list[TrialRow] = field(default_factory=list)
+    changes: list[_ChangeRow] = field(default_factory=list)
 
 
 def _from_format_1(content: Json) -> Json:
@@ -98,7 +143,7 @@ RESULTS = FileKind(
     shape=_File,
     remedy="It should be a file that --arith-results wrote.",
     migrations={1: _from_format_1, 2: dict},
-    rows=("arms", "rules", "trials", "searches", "horizons", "baseline"),
+    rows=("arms", "against", "rules", "trials", "searches", "horizons", "baseline", "changes"),
 )
 
 
@@ -117,7 +162,6 @@ def read_results(path: Path) -> Results:
     trials: dict[TrialKey, Trial] = {}
     for trial in _trials(content.trials):
         trials.setdefault(trial.key, trial)
-    verdict = content.verdict
     return Results(
         about=recast(content, About, model=content.model or path.stem),
         tolerance=content.tolerance,
@@ -129,12 +173,26 @@ def read_results(path: Path) -> Results:
         ],
         horizons=[recast(row, Horizon, trials=_trials(row.trials)) for row in content.horizons],
         rules=content.rules,
-        verdict=recast(verdict, Verdict, baseline=_trials(content.baseline)) if verdict else None,
+        verdict=_verdict(content),
+    )
+
+
+def _verdict(content: _File) -> Verdict | None:
+    if content.verdict is None:
+        return None
+    changes = {row.check: row.change() for row in content.changes}
+    return recast(
+        content.verdict,
+        Verdict,
+        baseline=_trials(content.baseline),
+        gate=changes.get("gate"),
+        against=changes.get("against"),
     )
 
 
 def _as_file(results: Results) -> _File:
-    about, verdict = results.about, results.verdict
+    about, verdict = results.about, results.verdict or Verdict()
+    changes = {"against": verdict.against, "gate": verdict.gate}
 
     def rows(trials: Sequence[Trial]) -> list[TrialRow]:
         return [TrialRow.of(trial, about) for trial in trials]
@@ -142,12 +200,16 @@ def _as_file(results: Results) -> _File:
     def example(trials: tuple[Trial, ...]) -> _Example | None:
         return _Example.of(trials[0], about, beside=rows(trials[1:])) if trials else None
 
+    def flips(found: tuple[Flip, ...]) -> list[_FlipRow]:
+        return [_FlipRow(before=before, after=after) for before, after in map(rows, found)]
+
     return recast(
         about,
         _File,
         tolerance=results.tolerance,
         arms=results.arms,
-        verdict=recast(verdict, _VerdictRow) if verdict else None,
+        verdict=recast(verdict, _VerdictRow) if results.verdict else None,
+        against=list(map(_AgainstRow.of, verdict.against.arms if verdict.against else ())),
         rules=results.rules,
         trials=rows(results.trials),
         searches=[
@@ -155,7 +217,12 @@ def _as_file(results: Results) -> _File:
             for each in results.searches
         ],
         horizons=[recast(each, _HorizonRow, trials=rows(each.trials)) for each in results.horizons],
-        baseline=rows(verdict.baseline if verdict else ()),
+        baseline=rows(verdict.baseline),
+        changes=[
+            recast(each, _ChangeRow, check=check, lost=flips(each.lost), gained=flips(each.gained))
+            for check, each in changes.items()
+            if each
+        ],
     )
 
 

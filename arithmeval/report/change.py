@@ -1,0 +1,304 @@
+"""How a run differs from its base, in words and tables."""
+
+from itertools import takewhile
+
+from arithmeval.core.change import (
+    ArmChange,
+    Change,
+    Edits,
+    Expense,
+    HorizonChange,
+    SettingChange,
+    SliceChange,
+)
+from arithmeval.core.formatting import count, dollars, p_value, percent
+from arithmeval.report import cells, story
+from arithmeval.report.cells import clipped, listed, named_arms
+from arithmeval.report.document import Block, Grid, Verbatim, quoted, visible
+from arithmeval.stats.comparison import SLIGHT_LOSS
+from arithmeval.stats.edits import MODEL_VERSION, TOLERANCE
+from arithmeval.stats.intervals import Estimate
+from arithmeval.stats.summary import WHOLE
+from generators.problem import OPERATORS
+from generators.whole import MOST_DIGITS
+
+Sides = tuple[str, str]
+"""What the tables call the base and the run."""
+BASE_AND_NOW = "base", "now"
+
+_LOST_SHOWN = {False: 5, True: 20}
+_FINDINGS_SHOWN = 8
+_PLACES_NAMED = 3
+_LONGEST_SETTING = 160
+_LEAD_IN = 30
+"""Characters of a long setting that are shown before the first one that changed."""
+
+
+def headline(change: Change) -> str:
+    """The verdict in one line, with any edit of the suite that could have flattered it."""
+    base, sentences = change.base, []
+    if worse := change.arms_called("worse"):
+        sentences.append(f"Worse than {base} in {listed([_where(each) for each in worse])}.")
+    if missing := _names(change.arms_called("missing")):
+        sentences.append(f"Missing: {named_arms(missing)}, which {base} has.")
+    if better := _names(change.arms_called("better")):
+        sentences.append(f"Better than {base} in {listed(better)}.")
+    same = change.arms_called("same")
+    if lower := _names([each for each in same if each.needed]):
+        sentences.append(
+            f"Lower than {base} in {listed(lower)}, but the test cannot tell that from chance."
+        )
+    elif same and not sentences:
+        sentences.append(f"The same as {base}: no difference is shown.")
+    if new := _names(change.arms_called("new")):
+        sentences.append(f"New: {named_arms(new)}, which {base} lacks.")
+    if not sentences:
+        sentences.append(f"Nothing in this run can be compared with {base}.")
+    elif change.not_compared:
+        sentences.append(f"Not compared: {named_arms(list(change.not_compared))}.")
+    if any(each.name == TOLERANCE for each in change.edits.settings):
+        sentences.append("The tolerance changed.")
+    if counts := _problem_counts(change.edits):
+        sentences.append(f"Problems: {counts}.")
+    return " ".join(sentences)
+
+
+def details(change: Change, *, verbose: bool = False, sides: Sides = BASE_AND_NOW) -> list[Block]:
+    """What follows the headline: each arm's figures, the findings, the edits and the losses."""
+    findings = [line for arm in change.arms for line in _findings(arm, change)]
+    if not verbose and (more := len(findings) - _FINDINGS_SHOWN) > 1:
+        findings[_FINDINGS_SHOWN:] = [f"There are {more} more findings, which -v lists."]
+    return [
+        *_arm_table(change, sides),
+        *_horizon_table(change, sides),
+        *findings,
+        *_limits_of_the_test(change),
+        *(_setting(each, change) for each in change.edits.settings),
+        *_unpaired(change),
+        *_lost(change, sides, _LOST_SHOWN[verbose]),
+    ]
+
+
+def slice_table(change: Change, sides: Sides = BASE_AND_NOW) -> list[Grid]:
+    """A row for every slice of every arm."""
+    rows = [
+        [f"{arm.arm}, {each.label}", *_figures(each), each.finding]
+        for arm in change.arms
+        for each in arm.slices
+    ]
+    header = ["slice", "pairs", *sides, "points [95%]", "lost/gained", "finding"]
+    return [Grid([header, *rows])] if rows else []
+
+
+def _names(arms: list[ArmChange]) -> list[str]:
+    return [each.arm for each in arms]
+
+
+def _where(arm: ArmChange) -> str:
+    """An arm's name, and the places in which it fell."""
+    fell = sorted((each for each in arm.slices if each.fell), key=lambda each: each.change)
+    places = [_label(each) for each in fell]
+    places += [
+        f"the {OPERATORS[each.operator]} horizon, from {_digits(each.before)} to "
+        f"{_digits(each.after)}"
+        for each in arm.horizons
+        if each.fell
+    ]
+    if searches := sum(each.fails for each in arm.new_misses):
+        places.append(f"a new miss in {count(searches, 'search', 'searches')}")
+    if (more := len(places) - _PLACES_NAMED) > 1:
+        places[_PLACES_NAMED:] = [f"{more} more"]
+    return f"{arm.arm} ({'; '.join(places)})"
+
+
+def _label(each: SliceChange) -> str:
+    return "overall" if each.label == WHOLE else each.label
+
+
+def _points(each: SliceChange) -> str:
+    return cells.change(Estimate(each.change, each.low, each.high))
+
+
+def _figures(each: SliceChange) -> list[str]:
+    scores = percent(each.before), percent(each.after)
+    points = _points(each).replace(" points", "")
+    return [str(each.pairs), *scores, points, f"{each.lost}/{each.gained}"]
+
+
+def _arm_table(change: Change, sides: Sides) -> list[Grid]:
+    """A column that no arm can fill is left out."""
+    header = ["arm", "verdict", "pairs", *sides, "points [95%]", "lost/gained"]
+    header += ["cost of 1,000 trials", "median time"]
+    rows = []
+    for arm in change.arms:
+        score = "" if arm.score is None else percent(arm.score)
+        scores = (score, "") if arm.verdict == "missing" else ("", score)
+        figures = _figures(arm.whole) if arm.whole else ["", *scores, "", ""]
+        expenses = arm.expense_before, arm.expense_after
+        rows.append([arm.arm, arm.verdict, *figures, _cost(*expenses), _time(*expenses)])
+    filled = [column for column in zip(header, *rows, strict=True) if any(column[1:])]
+    return [Grid([list(row) for row in zip(*filled, strict=True)])] if rows else []
+
+
+def _cost(before: Expense, after: Expense) -> str:
+    """In dollars, or in tokens where a side has no price."""
+    if before.dollars is not None and after.dollars is not None:
+        return f"{dollars(1000 * before.dollars)} → {dollars(1000 * after.dollars)}"
+    if before.tokens is not None and after.tokens is not None:
+        return f"{before.tokens:,.0f}k → {after.tokens:,.0f}k tokens"
+    return ""
+
+
+def _time(before: Expense, after: Expense) -> str:
+    if before.seconds is None or after.seconds is None:
+        return ""
+    return f"{cells.seconds(before.seconds)} → {cells.seconds(after.seconds)}"
+
+
+def _horizon_table(change: Change, sides: Sides) -> list[Grid]:
+    rows = [_horizon_row(arm.arm, each) for arm in change.arms for each in arm.horizons]
+    return [Grid([["horizon", *sides, "finding"], *rows])] if rows else []
+
+
+def _horizon_row(arm: str, each: HorizonChange) -> list[str]:
+    name = f"{arm}, {OPERATORS[each.operator]}"
+    return [name, _digits(each.before), _digits(each.after), "drop" if each.fell else ""]
+
+
+def _digits(size: float | str | None) -> str:
+    if size is None:
+        return "no clear size"
+    if isinstance(size, str):
+        return f"above {MOST_DIGITS} digits" if size == "above" else "below 1 digit"
+    return f"{size:.1f} digits"
+
+
+def _findings(arm: ArmChange, change: Change) -> list[str]:
+    """Why an arm failed, or why its lower score did not fail it."""
+    fell = sorted((each for each in arm.slices if each.fell), key=lambda each: each.p)
+    lines = [_fall(arm.arm, each, change.max_lost) for each in fell]
+    if arm.why_missing:
+        lines.append(f"The {arm.arm} arm is missing: {arm.why_missing}.")
+    if arm.needed and arm.whole and not fell:
+        lines.append(
+            f"The {arm.arm} arm fell from {percent(arm.whole.before)} to "
+            f"{percent(arm.whole.after)}. With {count(arm.whole.pairs, 'problem')} that could be "
+            f"chance. It would take about {arm.needed:,} to tell."
+        )
+    for miss in arm.new_misses:
+        lines.append(
+            f"The search {miss.search.rpartition('::')[2]} found a miss, "
+            f"{clipped(miss.problem, 200)}, where that of {change.base} found none."
+        )
+    if not all(miss.fails for miss in arm.new_misses):
+        lines.append(f"A search can be lucky, so the {arm.arm} arm is judged by its paired trials.")
+    return lines
+
+
+def _fall(arm: str, each: SliceChange, max_lost: int | None) -> str:
+    place, flips = f"the {arm} arm, {_label(each)}", f"{each.lost} lost and {each.gained} gained"
+    if each.finding == "drop":
+        return f"Drop in {place}: {_points(each)}, adjusted {p_value(each.p)}"
+    if each.finding == "none right":
+        return f"Drop in {place}: {each.lost} of {each.pairs} were right, and now none is."
+    if each.finding == "over the limit":
+        return f"Net loss in the {arm} arm: {flips}, and --arith-max-lost allows {max_lost}."
+    return f"Net loss in the {arm} arm: {_points(each)}, {flips}"
+
+
+def _limits_of_the_test(change: Change) -> list[str]:
+    """How large a drop could hide in the arms that are the same, and which were not tested."""
+    paired = [arm for arm in change.arms if arm.whole]
+    same = [arm for arm in paired if arm.verdict == "same" and arm.testable]
+    lines = []
+    if sizes := [
+        f"{count(max(1, round(100 * arm.detectable)), 'point')} in {arm.arm}"
+        for arm in same
+        if arm.detectable
+    ]:
+        lines.append(
+            f"A drop of about {listed(sizes, 'or')} would be detected four times in five, at a "
+            f"false-alarm rate of {100 * change.alpha:g}%. A smaller one could hide."
+        )
+    if blind := _names([arm for arm in same if not arm.detectable]):
+        lines.append(
+            f"In {named_arms(blind)}, too few problems were right: a drop of any size could hide."
+        )
+    if untestable := _names([arm for arm in paired if not arm.testable]):
+        if change.max_lost is not None:
+            rule = f"a net loss of over {count(change.max_lost, 'problem')} fails"
+        elif len(untestable) < len(paired):
+            rule = f"a net loss of over {100 * SLIGHT_LOSS:g} points fails"
+        else:
+            rule = "a net loss fails"
+        lines.append(
+            f"In {named_arms(untestable)}, too few problems were right for any loss to be "
+            f"significant, so {rule}."
+        )
+    return lines
+
+
+def _setting(each: SettingChange, change: Change) -> str:
+    if each.name == MODEL_VERSION:
+        return (
+            f"The server reports another model version: {each.after}, "
+            f"where {change.base} has {each.before}."
+        )
+    if each.name == TOLERANCE:
+        return (
+            f"The tolerance changed from {each.before} to {each.after}. "
+            "Both sides are graded by the new one."
+        )
+    start = 0
+    if max(len(each.before), len(each.after)) > _LONGEST_SETTING:
+        alike = takewhile(bool, map(str.__eq__, each.before, each.after))
+        start = max(0, sum(alike) - _LEAD_IN)
+    before, after = (
+        f'"{"…" if start else ""}{clipped(text[start:], _LONGEST_SETTING)}"'
+        for text in (each.before, each.after)
+    )
+    return f"{each.name[0].upper()}{each.name[1:]} changed from {before} to {after}."
+
+
+def _problem_counts(edits: Edits) -> str:
+    edited = edits.reworded + edits.corrected
+    counts = {"added": edits.added, "removed": edits.removed, "edited": edited}
+    return listed([f"{number:,} {word}" for word, number in counts.items() if number])
+
+
+def _unpaired(change: Change) -> list[str]:
+    edits, lines = change.edits, []
+    if edits.added:
+        lines.append(f"Left out: {count(edits.added, 'problem')} that {change.base} lacks.")
+    gone = {"removed": edits.removed, "reworded": edits.reworded}
+    if parts := [count(number, f"{word} problem") for word, number in gone.items() if number]:
+        lines.append(
+            f"Left out: {listed(parts)}, of which {change.base} had {edits.removed_right:,} right."
+        )
+    if edits.corrected:
+        lines.append(
+            f"The answer or margin of {count(edits.corrected, 'question')} changed. "
+            "Both sides are graded by the new one."
+        )
+    if edits.newly_passing:
+        lines.append(
+            f"Graded as in {change.base}, {edits.newly_passing:,} of this run's right answers "
+            "would be wrong."
+        )
+    if parts := [f"{arm.left_out:,} in {arm.arm}" for arm in change.arms if arm.left_out]:
+        lines.append(f"Problems not compared, as this run did not measure them: {listed(parts)}.")
+    return lines
+
+
+def _lost(change: Change, sides: Sides, most: int) -> list[Block]:
+    if not change.lost:
+        return []
+    width, lines = max(map(len, sides)), []
+    for flip in change.lost[:most]:
+        now = flip.after
+        problem = visible(clipped(str(now.problem), 200))
+        lines.append(f"{problem} in the {now.arm} arm ({story.explain(now)})")
+        for side, trial in zip(sides, flip, strict=True):
+            lines.append(f"  {side:<{width}}  {quoted(trial.text, 120)}")
+    some = f", the first {most} of {len(change.lost):,}" if len(change.lost) > most else ""
+    return [f"Right before and missed now{some}:", Verbatim("\n".join(lines))]
