@@ -95,9 +95,9 @@ class Distribution:
             raise ValueError(f"{self.name!r} is not one of {', '.join(known)}, or {sizes}")
         most = MAX_INTEGER_DIGITS if self.family == "integer" else MAX_DIGITS
         if not 1 <= self.digits <= most:
-            hint = f"; only integer goes up to {MAX_INTEGER_DIGITS}" * (
-                self.digits > most == MAX_DIGITS
-            )
+            hint = ""
+            if self.digits > most == MAX_DIGITS:
+                hint = f"; only integer goes up to {MAX_INTEGER_DIGITS}"
             raise ValueError(
                 f"digits={self.digits!r} must be from 1 to {most} for {self.name}{hint}"
             )
@@ -142,3 +142,7 @@ def is_registered(name: str) -> bool:
 def is_searchable(name: str) -> bool:
     """Whether the distribution has a known range, which only those built in have."""
     return name in BUILT_IN or _SIZED_INTEGER.fullmatch(name) is not None
+
+
+def is_known(name: str) -> bool:
+    return is_searchable(name) or is_registered(name)

@@ -7,7 +7,7 @@ import re
 from decimal import Decimal
 from fractions import Fraction
 from operator import add, mul, sub, truediv
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .problem import as_operand
 
@@ -24,11 +24,16 @@ _PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2}
 _TIGHTEST = 3
 _TOO_LARGE = 10**MAX_VALUE_DIGITS
 _PRINTED_SIGNS = str.maketrans("×÷−", "*/-")
-_TOKEN = re.compile(r"((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)|(\*\*|//|[a-zA-Z]+|\S)")
+NAME = r"[^\W\d]\w*"
+_TOKEN = re.compile(rf"((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)|(\*\*|//|{NAME}|\S)")
 
 
 class NotArithmetic(ValueError):
     """The text is not an expression at all, as opposed to one that is past a limit."""
+
+
+class DivisionByZero(ValueError):
+    """A divisor is zero."""
 
 
 class Step(NamedTuple):
@@ -40,18 +45,25 @@ class Step(NamedTuple):
     value: Fraction
 
 
-class _Parser:
+class Parser:
+    """Reads one expression. A subclass may read more kinds of term, in `_term`."""
+
     def __init__(self, text: str) -> None:
-        self._tokens: list[tuple[str, str]] = [("", ""), *reversed(_TOKEN.findall(text))]
-        self._postfix: list[Decimal | str] = []
+        if len(text) > MAX_LENGTH:
+            raise ValueError(f"an expression may have at most {MAX_LENGTH:,} characters")
+        tokens = _TOKEN.findall(text.translate(_PRINTED_SIGNS))
+        self._tokens: list[tuple[str, str]] = [("", ""), *reversed(tokens)]
+        self._postfix: list[Any] = []
         self._operands = 0
 
-    def read(self) -> Postfix:
+    def read(self) -> tuple[Any, ...]:
         self._sum(0)
         self._expect("", "one of + - * /")
         return tuple(self._postfix)
 
     def _sum(self, depth: int) -> None:
+        if depth > MAX_NESTING:
+            raise ValueError(f"brackets may be nested at most {MAX_NESTING} deep")
         self._product(depth)
         while operator := self._take("+", "-"):
             self._product(depth)
@@ -67,19 +79,23 @@ class _Parser:
         negative = False
         while sign := self._take("+", "-"):
             negative ^= sign == "-"
+        self._term(depth)
+        if negative:
+            self._negate()
+
+    def _term(self, depth: int) -> None:
         if self._tokens[-1][0]:
-            self._operands += 1
-            if self._operands > MAX_OPERANDS:
-                raise ValueError(f"an expression may have at most {MAX_OPERANDS} numbers")
+            self._count_operand()
             self._postfix.append(as_operand(self._tokens.pop()[0]))
         else:
             self._expect("(", "a number")
-            if depth == MAX_NESTING:
-                raise ValueError(f"brackets may be nested at most {MAX_NESTING} deep")
             self._sum(depth + 1)
             self._expect(")", "one of + - * / or a closing bracket")
-        if negative:
-            self._negate()
+
+    def _count_operand(self) -> None:
+        self._operands += 1
+        if self._operands > MAX_OPERANDS:
+            raise ValueError(f"an expression may have at most {MAX_OPERANDS} numbers")
 
     def _negate(self) -> None:
         last = self._postfix.pop()
@@ -100,9 +116,20 @@ class _Parser:
 
 def parse(text: str) -> Postfix:
     """Numbers, + - * /, signs and round brackets. Anything else is a ValueError."""
-    if len(text) > MAX_LENGTH:
-        raise ValueError(f"an expression may have at most {MAX_LENGTH:,} characters")
-    return _Parser(text.translate(_PRINTED_SIGNS)).read()
+    return Parser(text).read()
+
+
+def apply(operator: str, stack: list[Fraction]) -> Step:
+    """Replace the operands on top of the stack with the exact result of one operation."""
+    right = stack.pop()
+    left, operator = (Fraction(-1), "*") if operator == NEGATE else (stack.pop(), operator)
+    if operator == "/" and not right:
+        raise DivisionByZero("division by zero")
+    value = _APPLY[operator](left, right)
+    if max(abs(value.numerator), value.denominator) >= _TOO_LARGE:
+        raise ValueError(f"a step's exact value may have at most {MAX_VALUE_DIGITS:,} digits")
+    stack.append(value)
+    return Step(left, operator, right, value)
 
 
 def work_out(postfix: Postfix) -> tuple[Fraction, list[Step]]:
@@ -112,16 +139,8 @@ def work_out(postfix: Postfix) -> tuple[Fraction, list[Step]]:
     for item in postfix:
         if isinstance(item, Decimal):
             stack.append(Fraction(item))
-            continue
-        right = stack.pop()
-        left, operator = (Fraction(-1), "*") if item == NEGATE else (stack.pop(), item)
-        if operator == "/" and not right:
-            raise ValueError("division by zero")
-        value = _APPLY[operator](left, right)
-        if max(abs(value.numerator), value.denominator) >= _TOO_LARGE:
-            raise ValueError(f"a step's exact value may have at most {MAX_VALUE_DIGITS:,} digits")
-        steps.append(Step(left, operator, right, value))
-        stack.append(value)
+        else:
+            steps.append(apply(item, stack))
     return stack.pop(), steps
 
 
