@@ -44,12 +44,17 @@ WITHOUT_A_HORIZON: dict[str, Model] = {
 }
 
 
-def ladder(model: Model, rng: Random, budget: int = BUDGET) -> Horizon:
+def climb(model: Model, rng: Random, budget: int = BUDGET) -> list[tuple[int, bool]]:
+    """The size and verdict of each trial of one ladder."""
     observed: list[tuple[int, bool]] = []
     while left := budget - len(observed):
         sizes = next_sizes(observed, min(AT_A_TIME, left))
         observed += [(size, rng.random() < model(size)) for size in sizes]
-    return estimate(observed)
+    return observed
+
+
+def ladder(model: Model, rng: Random, budget: int = BUDGET) -> Horizon:
+    return estimate(climb(model, rng, budget))
 
 
 def even_grid(model: Model, rng: Random, budget: int = BUDGET) -> Horizon:
@@ -90,8 +95,8 @@ def with_a_horizon(runs: int) -> Grid:
                         found[group].append(pair)
         for group, pairs in found.items():
             typical = median(error(*pair) for pair in pairs)
-            held = sum(holds(*pair) for pair in pairs) / len(pairs)
-            rows[group].append(f"{typical:.1%}, {held:.0%}")
+            covered = sum(holds(*pair) for pair in pairs) / len(pairs)
+            rows[group].append(f"{typical:.1%}, {covered:.0%}")
         refused = [horizon.digits is None for horizon, _ in found["all"]]
         refusals.append(f"{sum(refused)} of {len(refused)}")
     return Grid([["median error, intervals that hold", *METHODS], *rows.values(), refusals])

@@ -1,4 +1,5 @@
 # CI pins its dependencies, but users get the newest. This finds a release that breaks arithmeval.
+# In a public repository, GitHub stops this schedule after 60 days without activity.
 name: newest
 
 on:

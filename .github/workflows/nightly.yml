@@ -5,6 +5,8 @@
 #   secret   OPENAI_API_KEY      its key
 #   variable OPENAI_BASE_URL     its server, unless that is OpenAI
 #   variable ARITHMEVAL_PACKAGE  in a suite made by `arithmeval init`: arithmeval's git URL or wheel
+# In a public repository, GitHub stops this schedule after 60 days without activity.
+# Turn it on again in the Actions tab.
 name: nightly
 
 on:
@@ -39,7 +41,7 @@ jobs:
         run: pip install "$PACKAGE"
       - name: Fetch the earlier nights
         id: earlier
-        uses: actions/cache/restore@v4
+        uses: actions/cache/restore@v5
         with:
           path: history
           # No cache can be changed, so each run saves its own, and the next takes the newest.
@@ -58,14 +60,14 @@ jobs:
           --arith-results=results.json --junitxml=junit.xml
       - name: Keep tonight with them, pass or fail
         if: always() && steps.earlier.outcome == 'success' && hashFiles('history/*.json') != ''
-        uses: actions/cache/save@v4
+        uses: actions/cache/save@v5
         with:
           path: history
           key: ${{ steps.earlier.outputs.cache-primary-key }}
       - name: Summarise
         if: always()
         run: if [ -f report.md ]; then cat report.md >> "$GITHUB_STEP_SUMMARY"; fi
-      - uses: actions/upload-artifact@v5
+      - uses: actions/upload-artifact@v6
         if: always()
         with:
           name: arithmeval

@@ -1,7 +1,11 @@
-# Replays the recording on each pull request, and posts the summary. It needs no key.
-# In a suite made by `arithmeval init`, set in the repository:
-#   variable ARITHMEVAL_PACKAGE  arithmeval's git URL or wheel
+# Judges each pull request against its base branch, and posts the verdict as one comment.
+# It runs the pull request's tools and agents offline, against the recorded replies. Where that
+# cannot settle it, it asks the model if the repository has a key, and otherwise fails.
+# Set in the repository:
+#   variable ARITHMEVAL_PACKAGE  in a suite made by `arithmeval init`: arithmeval's git URL or wheel
 #   variable ARITH_MODEL         the recording's model, unless pytest.ini names it
+#   secret   OPENAI_API_KEY      optional: the model's key. GitHub gives it to no fork
+#   variable OPENAI_BASE_URL     its server, unless that is OpenAI
 name: pull-request
 
 on:
@@ -17,11 +21,17 @@ concurrency:
 jobs:
   replay:
     runs-on: ubuntu-latest
-    timeout-minutes: 15
+    timeout-minutes: 60
+    env:
+      # A branch's name is anyone's text, so it reaches the shell only as a variable.
+      BASE: origin/${{ github.base_ref }}
+      MODEL: ${{ vars.ARITH_MODEL }}
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          # The base branch holds the recording to compare with.
+          fetch-depth: 0
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
@@ -29,20 +39,57 @@ jobs:
         env:
           PACKAGE: ${{ vars.ARITHMEVAL_PACKAGE || '.' }}
         run: pip install "$PACKAGE"
-      - name: Replay
+      - name: Rerun offline
+        id: offline
+        run: |
+          rm -f report.md report.html
+          status=0
+          pytest ${MODEL:+"--arith-model=$MODEL"} --arith-mode=replay --arith-rerun \
+            --arith-against="$BASE" --arith-report=report.html --arith-report=report.md \
+            > offline.log 2>&1 || status=$?
+          cat offline.log
+          # 2 is a request that the recording lacks, and 4 a set-up that it was not made with.
+          case $status in
+            2 | 4) echo "unsettled=true" >> "$GITHUB_OUTPUT" ;;
+            *) exit $status ;;
+          esac
+      - name: Ask the model
+        if: steps.offline.outputs.unsettled == 'true'
+        # Less than the job's, so that the steps below still run after a server has hung.
+        timeout-minutes: 50
         env:
-          MODEL: ${{ vars.ARITH_MODEL }}
-        run: >-
-          pytest ${MODEL:+"--arith-model=$MODEL"} --arith-mode=replay
-          --arith-report=report.html --arith-report=report.md
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+          OPENAI_BASE_URL: ${{ vars.OPENAI_BASE_URL }}
+        run: |
+          rm -f report.md report.html
+          record="pytest ${MODEL:+--arith-model=$MODEL }--arith-mode=live --arith-accept"
+          if [ -z "$OPENAI_API_KEY" ]; then
+            {
+              printf '## Not judged\n\nThe recording does not cover this change, and this job has no key. '
+              printf 'To record it, run this and commit cassettes/:\n\n    %s\n\n' "$record"
+              printf 'The offline run ended:\n\n'
+              # Indented, the log is code to Markdown, whatever it holds.
+              tail -n 30 offline.log | tr '\r' '\n' | sed 's/^/    /'
+            } > report.md
+            echo "::error::The recording does not cover this change. To record it: $record"
+            exit 1
+          fi
+          status=0
+          pytest -m "not search" ${MODEL:+"--arith-model=$MODEL"} --arith-mode=live \
+            --arith-against="$BASE" --arith-report=report.html --arith-report=report.md || status=$?
+          if [ -f report.md ]; then
+            printf '\nThe recording does not cover this change, so the model was asked. To record it:\n\n    %s\n' \
+              "$record" >> report.md
+          fi
+          exit $status
       - name: Summarise
         if: ${{ !cancelled() }}
         run: |
           if [ ! -f report.md ]; then
-            echo "The replay ended without a report. The job's log says why." > report.md
+            echo "The run ended without a report. The job's log says why." > report.md
           fi
           cat report.md >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v5
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: arithmeval
@@ -63,7 +110,7 @@ jobs:
     permissions:
       pull-requests: write
     steps:
-      - uses: actions/download-artifact@v6
+      - uses: actions/download-artifact@v7
         with:
           name: arithmeval
       - name: Post the summary, or bring the earlier one up to date

@@ -13,11 +13,15 @@ from generators.whole import MOST_DIGITS
 Pair = tuple[Horizon, Horizon]
 
 
+def is_placed(horizon: Horizon) -> bool:
+    """Whether it has a size from which it could fall."""
+    return horizon.digits is not None or horizon.beyond == "above"
+
+
 def can_have_fallen(before: Horizon, after: Horizon) -> bool:
     """Whether the base placed this horizon, and the run has enough other answers to move it."""
     now = observations(after.trials)
-    placed = before.digits is not None or before.beyond == "above"
-    return placed and len(now) >= FEWEST_TO_CLAIM and now != observations(before.trials)
+    return is_placed(before) and len(now) >= FEWEST_TO_CLAIM and now != observations(before.trials)
 
 
 def horizon_changes(pairs: Sequence[Pair], alpha: float) -> list[HorizonChange]:
