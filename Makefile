@@ -11,10 +11,12 @@ test: .venv/dev
 	$(BIN)/pytest $(TESTS) $(ARGS)
 
 # The oldest dependencies that pyproject.toml allows, beside two plugins that users often have.
+# The agent frameworks need newer ones, so their recipes are skipped.
 test-lowest:
 	$(PYTHON) -m venv --clear .venv/lowest
 	sed -n 's/^ *"\(.*\)>=\(.*\)",$$/\1==\2/p' pyproject.toml > .venv/lowest/pins.txt
-	.venv/lowest/bin/pip install --quiet -c .venv/lowest/pins.txt -e '.[dev]' pytest-asyncio pytest-recording
+	.venv/lowest/bin/pip install --quiet -c .venv/lowest/pins.txt -e . \
+		hatchling pandas playwright statsmodels pytest-asyncio pytest-recording
 	.venv/lowest/bin/pytest $(TESTS) $(ARGS)
 
 lint: .venv/dev

@@ -11,9 +11,13 @@ if TYPE_CHECKING:
     from arithmeval.core.arm import Arm
     from arithmeval.grading.answer import extract_answer
     from arithmeval.run.loaded import load
+    from arithmeval.tools.calculate import CALCULATE
+    from arithmeval.tools.evaluate import EVALUATE
 
-__all__ = ["Arm", "extract_answer", "load", "register"]
+__all__ = ["CALCULATE", "EVALUATE", "Arm", "extract_answer", "load", "register"]
 _HOMES = {
+    "CALCULATE": "tools.calculate",
+    "EVALUATE": "tools.evaluate",
     "Arm": "core.arm",
     "extract_answer": "grading.answer",
     "load": "run.loaded",

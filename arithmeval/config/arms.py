@@ -1,13 +1,14 @@
 """The arms that a run can name: those built in, and the user's own."""
 
 import json
+from dataclasses import replace
 
 from arithmeval.conversation.secrets import fault_of_param
 from arithmeval.core.arm import Arm, ArmSpec
 from arithmeval.core.prompting import DIVISION_NOTE
 from arithmeval.tools.calculate import CALCULATE
 from arithmeval.tools.evaluate import EVALUATE
-from arithmeval.tools.function import as_tool
+from arithmeval.tools.function import as_tool, schema_without_fields
 
 STEPS = (
     "Work the problem out step by step, and show each step. "
@@ -17,9 +18,9 @@ BUILT_IN = {
     arm.name: arm
     for arm in (
         Arm("plain"),
-        Arm("tool", tools=[CALCULATE]),
-        Arm("steps", instruction=STEPS),
-        Arm("expression", tools=[EVALUATE]),
+        Arm("tool", tools=[CALCULATE], instructs_first=False),
+        Arm("steps", instruction=STEPS, division_note=DIVISION_NOTE),
+        Arm("expression", tools=[EVALUATE], instructs_first=False),
     )
 }
 DEFAULT = ("plain", "tool")
@@ -29,7 +30,7 @@ _registered: dict[str, Arm] = {}
 def register(arm: Arm) -> None:
     """Add an arm of your own, which `--arith-arms` can then name."""
     if not isinstance(arm, Arm):
-        raise TypeError(f"arm={arm!r} must be an arithmeval.Arm")
+        raise TypeError(f"register takes an arithmeval.Arm, not a {type(arm).__name__}")
     try:
         tools = [as_tool(each) for each in arm.tools]
     except ValueError as error:
@@ -51,19 +52,32 @@ def known() -> dict[str, Arm]:
 
 
 def spec_of(arm: Arm) -> ArmSpec:
-    built_in = arm.name in BUILT_IN
+    """Return the arm as data."""
     return ArmSpec(
         name=arm.name,
         system=arm.system,
         instruction=arm.instruction,
-        division_note=DIVISION_NOTE if built_in and arm.instruction else "",
-        instructs_first=not (built_in and arm.tools),
+        division_note=arm.division_note,
+        instructs_first=arm.instructs_first,
         tools=tuple(as_tool(each).schema for each in arm.tools),
         params=json.loads(json.dumps(dict(arm.params))),
         agent=arm.agent is not None,
         answer_field=arm.answer_field,
         answer_pattern=arm.answer_pattern,
     )
+
+
+def spec_in_recording(arm: Arm, recorded: ArmSpec | None) -> ArmSpec:
+    """Return the arm as data, with the recorded schemas of its tools where those still stand.
+
+    Older recordings lack what a parameter's `= Field(...)` says. Their tools have not changed.
+    """
+    spec = spec_of(arm)
+    if recorded and recorded.tools != spec.tools:
+        older = tuple(schema_without_fields(each) for each in arm.tools)
+        if recorded.tools == older:
+            return replace(spec, tools=older)
+    return spec
 
 
 def _identity(arm: Arm) -> tuple[ArmSpec, object]:

@@ -4,12 +4,15 @@ import math
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from time import monotonic
 
 from arithmeval.core.errors import OutOfRequests, Stop
 
 # A limit by the minute has cleared after this long.
 MINUTE = 61.0
+# An agent sends from several threads, which share a copy of their trial's context.
+_TRIAL: ContextVar[object] = ContextVar("trial", default=None)
 
 
 class Clock:
@@ -36,24 +39,26 @@ class Throttle:
         self._resume_at = -math.inf
         self._limited_since: float | None = None
         self._served = False
-        self._reserved: dict[int, int] = {}
+        self._reserved: dict[object, int] = {}
         self._halted: str | None = None
         self._changed = threading.Condition()
 
     @contextmanager
     def trial(self, usual_requests: int) -> Iterator[None]:
-        """Set requests aside for this thread's trial, so that the cap strands few half-done."""
-        thread = threading.get_ident()
+        """Set requests aside for one trial, so that the cap leaves few trials half done."""
+        trial = object()
         with self._changed:
             self._changed.wait_for(
                 lambda: self._spare() >= usual_requests or not self._reserved or self._halted
             )
-            self._reserved[thread] = int(min(usual_requests, self._spare()))
+            self._reserved[trial] = int(min(usual_requests, self._spare()))
+        token = _TRIAL.set(trial)
         try:
             yield
         finally:
+            _TRIAL.reset(token)
             with self._changed:
-                del self._reserved[thread]
+                del self._reserved[trial]
                 self._changed.notify_all()
 
     @contextmanager
@@ -79,19 +84,19 @@ class Throttle:
 
     def count(self, *, retry: bool = True) -> None:
         """Charge one request to the cap, or refuse it. A redirect is one more within a turn."""
-        thread = threading.get_ident()
+        trial = _TRIAL.get()
         with self._changed:
             if self._halted is not None:
                 raise Stop(self._halted)
-            if self._reserved.get(thread):
-                self._reserved[thread] -= 1
+            if self._reserved.get(trial):
+                self._reserved[trial] -= 1
             elif self._spare() < 1:
                 raise OutOfRequests(f"The run reached --arith-max-requests={self._cap}.")
             self.sent += 1
             self.retries += retry
 
     def speed_up(self) -> None:
-        """A request was served."""
+        """Raise the concurrency a little, after a request was served."""
         with self._changed:
             self._served, self._limited_since = True, None
             self._allowed = min(self._ceiling, self._allowed + 1 / math.sqrt(self._allowed))

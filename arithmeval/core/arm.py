@@ -3,13 +3,16 @@
 import inspect
 import json
 import re
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, fields
+from functools import partial
+from typing import Any, Self
 
 from arithmeval.core.tool import Json, Tool
 
-Agent = Callable[[str], str | Awaitable[str]]
+Agent = Callable[..., Any]
+_OFFERED_TO_AGENTS = ("client", "model")
+_GRADING_ONLY = ("answer_field", "answer_pattern")
 # An arm's name is a folder of its recording, a part of test ids, and a word for `-k`.
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
 _OTHER_FOLDERS = ("searches", "horizons")
@@ -23,13 +26,17 @@ class Arm:
     """A system prompt, an instruction, tools and parameters, or else an agent.
 
     An `instruction` of None is the run's own, and "" is none. `tools` are plain functions.
-    An `agent` takes the question's text and returns the reply's, and may be async.
+    An `agent` takes the question's text and returns the reply's, and may be async. If it has a
+    required parameter `client` or `model`, it is given an OpenAI client or the model's name.
+    The other fields are described on `ArmSpec`.
     """
 
     name: str
     _: KW_ONLY
     system: str = ""
     instruction: str | None = None
+    division_note: str = ""
+    instructs_first: bool = True
     tools: Sequence[Tool | Callable[..., Any]] = ()
     params: Mapping[str, Any] = field(default_factory=dict)
     agent: Agent | None = None
@@ -43,19 +50,53 @@ class Arm:
     def _fault(self) -> str | None:
         if not is_arm_name(self.name):
             return "its name must be a letter, then up to 39 letters, digits, _ or -"
+        if not isinstance(self.tools, list | tuple):
+            # The text of a partial would show its bound values, which may be passwords.
+            return f"tools must be a list of functions, not a {type(self.tools).__name__}"
+        return (
+            self._fault_of_prompt()
+            or self._fault_of_reading()
+            or (_fault_of_params(self.params) if self.agent is None else self._fault_of_agent())
+        )
+
+    def _fault_of_prompt(self) -> str | None:
         if not isinstance(self.system, str):
             return f"system={self.system!r} must be text"
         if not isinstance(self.instruction, str | None):
             return f"instruction={self.instruction!r} must be text"
-        if not isinstance(self.tools, list | tuple):
-            return f"tools={self.tools!r} must be a list of functions"
-        if self.agent is None:
-            return _fault_of_params(self.params)
+        if not isinstance(self.division_note, str):
+            return f"division_note={self.division_note!r} must be text"
+        if self.division_note and not self.instruction:
+            return "division_note follows the arm's own instruction, so give it one"
+        if not isinstance(self.instructs_first, bool):
+            return f"instructs_first={self.instructs_first!r} must be True or False"
+        return None
+
+    def _fault_of_reading(self) -> str | None:
+        path, pattern = self.answer_field, self.answer_pattern
+        if path is not None and not (isinstance(path, str) and all(path.split("."))):
+            return f'answer_field={path!r} must be a path such as "bill.due"'
+        if pattern is None:
+            return None
+        if not isinstance(pattern, str):
+            return f"answer_pattern={pattern!r} must be text"
+        try:
+            groups = re.compile(pattern).groups
+        except re.error as error:
+            return f"answer_pattern={pattern!r} is not a regular expression: {error}"
+        return None if groups else f"answer_pattern={pattern!r} needs a (group) around the answer"
+
+    def _fault_of_agent(self) -> str | None:
         if not callable(self.agent):
             return f"agent={self.agent!r} must be a function from question to reply"
-        if not _takes_one_argument(self.agent):
-            return "its agent must take the question as its one argument"
-        if self.system or self.instruction or self.tools or self.params:
+        try:
+            bind_agent(self.agent, "", client=None, model="")
+        except TypeError:
+            return (
+                "its agent must take the question as its one argument, "
+                "apart from parameters named client and model"
+            )
+        if self.system or self.instruction or self.tools or self.params or not self.instructs_first:
             return "an agent makes its own requests, so it takes no prompt, tools or params"
         return None
 
@@ -83,20 +124,56 @@ class ArmSpec:
         if not is_arm_name(self.name):
             raise ValueError(f"{self.name!r} is not an arm's name")
 
+    def request_changes(self, recorded: Self) -> list[str]:
+        """Name the fields that differ from the recorded arm's, and so alter its requests."""
+        names = (each.name for each in fields(self) if each.name not in _GRADING_ONLY)
+        return [name for name in names if getattr(self, name) != getattr(recorded, name)]
+
 
 def is_arm_name(name: object) -> bool:
     return isinstance(name, str) and bool(_NAME.fullmatch(name)) and name not in _OTHER_FOLDERS
 
 
-def _takes_one_argument(function: Callable[..., Any]) -> bool:
+def client_parameter(agent: Agent) -> inspect.Parameter | None:
+    """Return the parameter through which the agent takes a client, if it has one."""
+    return next((each for each in _required(agent) if each.name == "client"), None)
+
+
+def bind_agent(agent: Agent, question: str, *, client: object, model: str) -> Callable[[], Any]:
+    """Bind the question, and whichever of `client` and `model` the agent requires.
+
+    Raises a TypeError if the agent cannot be called so.
+    """
+    offered = {"client": client, "model": model}
+    required = _required(agent)
+    others = [each for each in required if each.name not in _OFFERED_TO_AGENTS]
+    if len(others) > 1:
+        raise TypeError("the agent requires more than the question")
+    values = [(each, offered.get(each.name, question)) for each in required]
+    args = [value for each, value in values if each.kind is not each.KEYWORD_ONLY]
+    kwargs = {each.name: value for each, value in values if each.kind is each.KEYWORD_ONLY}
+    if not others:
+        args.append(question)
+    if signature := _signature(agent):
+        signature.bind(*args, **kwargs)
+    return partial(agent, *args, **kwargs)
+
+
+def _required(agent: Agent) -> list[inspect.Parameter]:
+    signature = _signature(agent)
+    return [
+        each
+        for each in (signature.parameters.values() if signature else ())
+        if each.default is each.empty and each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+    ]
+
+
+def _signature(function: Callable[..., Any]) -> inspect.Signature | None:
     try:
-        inspect.signature(function).bind("")
-    except TypeError:
-        return False
+        return inspect.signature(function)
     except ValueError:
-        # Some functions that are built in have no signature to check.
-        pass
-    return True
+        # Some functions that are built in have none.
+        return None
 
 
 def _fault_of_params(params: object) -> str | None:

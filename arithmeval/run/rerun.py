@@ -1,0 +1,60 @@
+"""Runs the user's tools and agents again, against the recorded replies and with no server."""
+
+from dataclasses import replace
+from functools import partial
+
+from arithmeval.config import arms
+from arithmeval.config.settings import Settings
+from arithmeval.conversation.agent import conversation_of
+from arithmeval.conversation.loop import converse
+from arithmeval.conversation.playback import Playback
+from arithmeval.core.arm import Arm, ArmSpec
+from arithmeval.core.errors import RequestChanged
+from arithmeval.core.trial import Conversation, TrialKey
+from arithmeval.run.user_arms import UserArms, declared, takes_client
+from arithmeval.storage.cassette import TrialCassette
+
+
+def runs_user_code(arm: ArmSpec) -> bool:
+    """Whether the arm has an agent, or a tool that is not built in."""
+    if arm.name in arms.BUILT_IN:
+        return False
+    built_in = [schema for each in arms.BUILT_IN.values() for schema in arms.spec_of(each).tools]
+    return arm.agent or any(schema not in built_in for schema in arm.tools)
+
+
+class Rerunner:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._user_arms = UserArms(settings)
+
+    def rerun(self, key: TrialKey, cassette: TrialCassette) -> Conversation:
+        """Return the conversation that today's code has with the recorded replies.
+
+        It equals the recorded one unless the code's answer has changed, or it left a request
+        out. Raises RequestChanged where the cassette cannot answer the code.
+        """
+        spec = self._settings.arms[key.arm]
+        arm = declared(spec)
+        if arm.agent:
+            return self._rerun_agent(key, arm, cassette)
+        send = Playback(cassette.exchanges()).send
+        answer = partial(self._user_arms.run_tools, key, arm)
+        return converse(self._settings.prompting, spec, key.problem, send, answer)
+
+    def close(self) -> None:
+        self._user_arms.close()
+
+    def _rerun_agent(self, key: TrialKey, arm: Arm, cassette: TrialCassette) -> Conversation:
+        if not takes_client(arm):
+            raise RequestChanged(
+                "the agent takes no `client`, so it cannot be run offline. "
+                "Give it that parameter, and make its requests with it"
+            )
+        recorded = cassette.agent_run(self._settings.prompting.question_for(key.problem))
+        if recorded.base_url is None:
+            raise RequestChanged("the agent took no `client` then, so no request was recorded")
+        playback = Playback(recorded.exchanges)
+        # Frameworks shape their requests by the server's address, so the client has the old one.
+        run = self._user_arms.run_agent_with_client(key, arm, playback.relay, recorded.base_url)
+        return conversation_of(replace(recorded, reply=run.reply, exchanges=playback.played))

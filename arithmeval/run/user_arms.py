@@ -1,0 +1,210 @@
+"""Runs the user's tools and agents, live or offline, and decides whose fault a failure is."""
+
+import inspect
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, is_dataclass, replace
+from decimal import Decimal
+from functools import partial
+from time import monotonic
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic_core import to_json
+
+from arithmeval.config import arms
+from arithmeval.config.settings import Settings
+from arithmeval.conversation.agent import AgentRun, turns_of
+from arithmeval.conversation.agent_relay import Relay, TooManyRequests
+from arithmeval.conversation.secrets import hide as hide_in_message
+from arithmeval.conversation.types import Request, RequestedCall, Response
+from arithmeval.core.arm import Agent, Arm, ArmSpec, bind_agent, client_parameter
+from arithmeval.core.errors import ArmRefused, TrialError, UserCodeError
+from arithmeval.core.tool import ERROR, Tool
+from arithmeval.core.trial import TrialKey
+from arithmeval.tools.calls import run_call
+from arithmeval.tools.function import FunctionTool
+from arithmeval.tools.user_code import Raised, UserCode
+
+_LONGEST_MESSAGE = 300
+
+
+class TooSlow(TrialError):
+    """The user's agent or tool outlasted the time limit."""
+
+
+@dataclass
+class ToolRecord:
+    """How the calls of one tool went. A call with arguments that its schema refuses is none."""
+
+    worked: bool = False
+    raised: dict[TrialKey, Raised] = field(default_factory=dict)
+
+
+def declared(spec: ArmSpec) -> Arm:
+    """Return the arm's code. One that is only a prompt can be asked from its recording's data."""
+    if arm := arms.known().get(spec.name):
+        return arm
+    if spec.tools or spec.agent:
+        raise ArmRefused(
+            f"The arm {spec.name} cannot be asked: conftest.py no longer registers it."
+        )
+    return Arm(spec.name)
+
+
+def takes_client(arm: Arm | None) -> bool:
+    return bool(arm and arm.agent and client_parameter(arm.agent))
+
+
+def described(raised: Raised) -> str:
+    """Return the exception and its line, short and without secrets."""
+    message = " ".join(hide_in_message(str(raised)).split())
+    return f"{message[:_LONGEST_MESSAGE]}{raised.place}"
+
+
+class UserArms:
+    def __init__(self, settings: Settings) -> None:
+        self.tool_records: dict[tuple[str, str], ToolRecord] = defaultdict(ToolRecord)
+        """By the names of the arm and the tool."""
+        self._prompting = settings.prompting
+        self._timeout = settings.options.timeout
+        self._code = UserCode(self._timeout)
+        self._tools: dict[str, list[Tool | FunctionTool]] = {}
+        self._lock = threading.Lock()
+
+    def close(self) -> None:
+        self._code.close()
+
+    def run_tools(self, key: TrialKey, arm: Arm, calls: list[RequestedCall]) -> list[str]:
+        """Return the output of each call. An exception is an output, unless it is an OSError."""
+        with self._lock:
+            if arm.name not in self._tools:
+                self._tools[arm.name] = [
+                    each if isinstance(each, Tool) else FunctionTool(each) for each in arm.tools
+                ]
+        tools = [
+            tool if isinstance(tool, Tool) else tool.called_by(partial(self._call_tool, key, tool))
+            for tool in self._tools[arm.name]
+        ]
+        outputs = (run_call(tools, call.name, call.arguments) for call in calls)
+        return [hide_in_message(each) if each.startswith(ERROR) else each for each in outputs]
+
+    def run_agent(self, key: TrialKey, arm: Arm) -> AgentRun:
+        """Run an agent that takes no client."""
+        question, started = self._prompting.question_for(key.problem), monotonic()
+        try:
+            returned = self._call_agent(arm, question, client=None)
+        except Raised as raised:
+            raise UserCodeError(f"the agent raised {described(raised)}") from None
+        seconds = round(monotonic() - started, 3)
+        return AgentRun(question=question, reply=_as_reply(returned, arm), seconds=seconds)
+
+    def run_agent_with_client(
+        self, key: TrialKey, arm: Arm, send: Callable[[Request], Response], base_url: str
+    ) -> AgentRun:
+        """Run an agent whose client's requests go to `send`."""
+        from arithmeval.conversation.agent_client import client_for
+
+        question, relay = self._prompting.question_for(key.problem), Relay(send)
+        client = client_for(relay, base_url, is_async=_wants_async_client(arm.agent))
+        returned: object = None
+        failure: Exception | None = None
+        try:
+            returned = self._call_agent(arm, question, client, relay.waited)
+        except Raised as raised:
+            failure = UserCodeError(f"the agent raised {described(raised)}")
+        except TooSlow as too_slow:
+            failure = too_slow
+        exchanges = relay.close()
+        run = AgentRun(
+            question=question,
+            reply=None,
+            seconds=relay.seconds,
+            base_url=base_url,
+            exchanges=exchanges,
+        )
+        # Whatever the agent made of a request that failed, that failure is the trial's.
+        failure = relay.failure or failure
+        if (failure or returned is None) and _is_the_models_miss(run, failure, relay):
+            return run
+        if failure:
+            raise failure
+        if not exchanges:
+            raise UserCodeError(
+                "the agent takes `client` but made no request with it. "
+                "Hand that client to your framework, or remove the parameter"
+            )
+        return replace(run, reply=_as_reply(returned, arm))
+
+    def _call_agent(
+        self, arm: Arm, question: str, client: object, waited: Callable[[], float] = float
+    ) -> object:
+        assert arm.agent is not None
+        call = bind_agent(arm.agent, question, client=client, model=self._prompting.model)
+        try:
+            return self._code.call(call, waited)
+        except TimeoutError:
+            raise self._too_slow("the agent") from None
+
+    def _call_tool(self, key: TrialKey, tool: FunctionTool, function: Callable[[], Any]) -> Any:
+        with self._lock:
+            record = self.tool_records[key.arm, tool.name]
+        try:
+            output = self._code.call(function)
+        except TimeoutError:
+            raise self._too_slow(f"the tool {tool.name}") from None
+        except Raised as raised:
+            if raised.os_error:
+                raise UserCodeError(f"the tool {tool.name} raised {described(raised)}") from None
+            record.raised[key] = raised
+            raise
+        record.worked = True
+        return output
+
+    def _too_slow(self, what: str) -> TooSlow:
+        return TooSlow(f"{what} did not return within --arith-timeout={self._timeout:g}")
+
+
+def _is_the_models_miss(run: AgentRun, failure: Exception | None, relay: Relay) -> bool:
+    """Whether the model's last reply is why the agent raised, or returned None.
+
+    Frameworks raise on a reply that is cut off, refused or a botched call. In any other arm
+    that is a miss, and to make it an error here would leave the model's worst replies uncounted.
+    """
+    turns = turns_of(run.exchanges)
+    if not turns:
+        return False
+    last = turns[-1][1]
+    if isinstance(failure, TooManyRequests):
+        return bool(last.calls)
+    if relay.failure or isinstance(failure, TooSlow):
+        return False
+    return last.ending != "finished" or not (failure or last.text.strip())
+
+
+def _wants_async_client(agent: Agent | None) -> bool:
+    assert agent is not None
+    # A sync agent may run a loop of its own, as `Agent.run_sync` does in the frameworks.
+    parameter = client_parameter(agent)
+    if parameter and "AsyncOpenAI" in str(parameter.annotation):
+        return True
+    inner = agent.func if isinstance(agent, partial) else agent
+    candidates = inner, inspect.unwrap(inner), type(inner).__call__
+    return any(map(inspect.iscoroutinefunction, candidates))
+
+
+def _as_reply(returned: object, arm: Arm) -> str:
+    if isinstance(returned, str | int | float | Decimal) and not isinstance(returned, bool):
+        return str(returned)
+    kind = type(returned).__name__
+    if not (isinstance(returned, dict | list | BaseModel) or is_dataclass(returned)):
+        raise UserCodeError(f"the agent must return text, but returned a {kind}")
+    if not (arm.answer_field or arm.answer_pattern):
+        raise UserCodeError(
+            f"the agent returned a {kind}, so its arm needs answer_field to say where the answer is"
+        )
+    with suppress(ValueError):
+        return to_json(returned, by_alias=False, fallback=str).decode()
+    raise UserCodeError(f"the agent returned a {kind} that cannot be written as JSON")
