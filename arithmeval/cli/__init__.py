@@ -3,12 +3,12 @@
 import argparse
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from arithmeval.config.options import BY_NAME
+from arithmeval.config.options import BY_NAME, OPTIONS
 from arithmeval.core.errors import BadInput, Unmeasured, require_own_generators
 
 ASK_OPTIONS = (
@@ -35,13 +35,15 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="arithmeval",
         description="Measures a language model's arithmetic, with and without tools. "
-        "The measuring itself is done by `pytest`.",
+        "Start with `arithmeval run`.",
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+
+    _add_run(command("run", "measure models, rank them and write a report, in any folder"))
 
     ask = command("ask", "put one problem to a model, and print the conversation")
     ask.add_argument("problem", nargs="+", help='such as "221 * 645"')
@@ -99,14 +101,50 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _add_options(parser: argparse.ArgumentParser, names: Sequence[str]) -> None:
-    """Each takes pytest's spelling too, so that flags can be pasted from one to the other."""
+def _add_run(run: argparse.ArgumentParser) -> None:
+    run.usage = "%(prog)s [MODEL ...] [--base-url URL] [OPTION ...]"
+    models_help = "with none, the recordings in this folder are replayed, or else the shipped one"
+    run.add_argument("models", nargs="*", metavar="MODEL", help=models_help)
+    own_help = {
+        "model": argparse.SUPPRESS,
+        "mode": "replay, record what is missing, or ask it all live "
+        "(default: record if a model is named)",
+        "accept": "accept outcomes that differ from the baseline (new ones need no flag)",
+        "max_requests": "a hard cap on requests, for all the models together",
+        "results": "write the results as JSON; with several models, a file for each",
+        "report": "write the report as .html, .md or .csv (default: report.html)",
+    }
+    _add_options(run, [option.name for option in OPTIONS], own_help)
+    markers_help = "the kinds of test, such as horizon or search (default: accuracy)"
+    run.add_argument("-m", dest="markers", metavar="MARKERS", help=markers_help)
+    keyword_help = 'only the tests that match, such as "tool and divide"'
+    run.add_argument("-k", dest="keyword", metavar="WORDS", help=keyword_help)
+    run.add_argument("--deselect", action="append", default=[], help=argparse.SUPPRESS)
+    run.add_argument("-v", "--verbose", action="store_true", help="print every slice")
+
+
+def _add_options(
+    parser: argparse.ArgumentParser, names: Sequence[str], own_help: Mapping[str, str] = {}
+) -> None:
+    """Add these options. Each takes pytest's spelling too, so that flags can be pasted across."""
     for name in names:
         option = BY_NAME[name]
         short = option.flag.replace("arith-", "")
-        action = "append" if option.repeatable else "store"
-        parser.add_argument(short, action=action, metavar=option.metavar, help=option.help)
-        parser.add_argument(option.flag, action=action, dest=name, help=argparse.SUPPRESS)
+        kind: dict[str, Any] = {"action": "store_const", "const": "true"}
+        if option.metavar:
+            kind = {"action": "append" if option.repeatable else "store", "metavar": option.metavar}
+        parser.add_argument(short, help=own_help.get(name, option.help), **kind)
+        parser.add_argument(option.flag, dest=name, help=argparse.SUPPRESS, **kind)
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
+    parser = _parser()
+    arguments, rest = parser.parse_known_args(words or ["--help"])
+    if arguments.command == "run" and not any(word.startswith("-") for word in rest):
+        # argparse takes only one group of positional words, but a model may follow an option.
+        arguments.models += rest
+        return arguments
+    return parser.parse_args(words) if rest else arguments
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -117,10 +155,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="backslashreplace")
     try:
-        arguments = _parser().parse_args(words or ["--help"])
+        arguments = _parse(words)
         if arguments.command != "init":
             require_own_generators()
-        import_module(f"{__name__}.{arguments.command}").run(arguments)
+        status: int | None = import_module(f"{__name__}.{arguments.command}").run(arguments)
     except (BadInput, Unmeasured, OSError) as error:
         from arithmeval.report.document import Verbatim, as_text
 
@@ -128,4 +166,4 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2 if isinstance(error, Unmeasured) else 4
     except KeyboardInterrupt:
         return 2
-    return 0
+    return status or 0

@@ -4,6 +4,7 @@ A wheel holds them as one archive, because pytest goes through the list of a plu
 whenever it starts, in every project.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,7 @@ _PARTS = (
     "conftest.py",
     "pytest.ini",
     "cassettes",
+    "examples",
     ".github/workflows/nightly.yml",
     ".github/workflows/pull-request.yml",
     "scripts/local_model.py",
@@ -26,7 +28,7 @@ _PARTS = (
 
 @contextmanager
 def shipped_suite() -> Iterator[Path]:
-    """A folder to read the suite in: the checkout, or a wheel's archive unpacked for the while."""
+    """A folder to read the suite in: the checkout, or a temporary copy of a wheel's archive."""
     if not (_PACKAGE / ARCHIVE).exists():
         yield _PACKAGE.parent
         return
@@ -35,14 +37,26 @@ def shipped_suite() -> Iterator[Path]:
         yield Path(folder)
 
 
-def read_suite() -> dict[str, bytes]:
-    with shipped_suite() as root:
-        found = (path for part in _PARTS for path in (root / part, *(root / part).rglob("*")))
-        return {
-            path.relative_to(root).as_posix(): path.read_bytes()
-            for path in sorted(found)
-            if path.is_file() and "__pycache__" not in path.parts
-        }
+def read_suite(*parts: str) -> dict[str, bytes]:
+    """The content of each file in these parts of the suite, or in all of it."""
+    parts = parts or _PARTS
+    if (_PACKAGE / ARCHIVE).exists():
+        with ZipFile(_PACKAGE / ARCHIVE) as archive:
+            names = (name for name in archive.namelist() if name.startswith(parts))
+            return {name: archive.read(name) for name in names}
+    root = _PACKAGE.parent
+    found = (path for part in parts for path in (root / part, *(root / part).rglob("*")))
+    return {
+        path.relative_to(root).as_posix(): path.read_bytes()
+        for path in sorted(found)
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+
+
+def shipped_model() -> str:
+    """The model that bare `pytest` replays in a ready suite."""
+    ini = read_suite("pytest.ini")["pytest.ini"].decode()
+    return str(re.findall(r"(?m)^arith_model = (\S+)", ini)[0])
 
 
 def pack_suite(path: Path) -> None:

@@ -2,6 +2,7 @@
 
 import shlex
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 from arithmeval.config.options import BY_NAME, Repeat
@@ -21,13 +22,18 @@ class Commands:
     ini_sets_mode: bool = False
     tests_to_record: tuple[str, ...] | None = None
     """In place of `tests`, where recording would run more of those than replay does."""
+    uses_run: bool = False
+    """Whether the commands are spelled for `arithmeval run`, and not for pytest."""
 
     def replay(self, *extra: str) -> str:
-        return self._build(Repeat.ALWAYS, *["--arith-mode=replay"] * self.ini_sets_mode, *extra)
+        if self.ini_sets_mode or self.uses_run:
+            extra = "--arith-mode=replay", *extra
+        return self._build(Repeat.ALWAYS, *extra)
 
     def record(self, *extra: str) -> str:
-        commands = replace(self, tests=self.tests_to_record or self.tests)
-        return commands._build(Repeat.ONLINE, "--arith-mode=record", *extra)
+        if not self.uses_run:
+            extra = "--arith-mode=record", *extra
+        return replace(self, tests=self.tests_to_record or self.tests)._build(Repeat.ONLINE, *extra)
 
     def live(self) -> str:
         return self._build(Repeat.ONLINE, "--arith-mode=live")
@@ -36,11 +42,15 @@ class Commands:
         return self._build(Repeat.TO_RESUME, "--arith-mode=live", f"--arith-resume={shown(run)}")
 
     def promote(self, run: Path, target: Path) -> str:
-        """That command knows no ini file but the nearest pytest.ini, so it is told what differs."""
+        """The command that promotes a live run. It names an unusual folder of recordings."""
         words = ["arithmeval", "promote", shown(run)]
         if shown(target.parent) != "cassettes" or "cassettes" in self.flags or self._ini_words():
             words.append(f"--cassettes={shown(target.parent)}")
         return shlex.join(words)
+
+    def for_run(self) -> "Commands":
+        """The same commands, spelled for `arithmeval run`."""
+        return replace(self, uses_run=True)
 
     def into(self, folder: Path) -> "Commands":
         """The same commands for the recording in another folder."""
@@ -51,7 +61,11 @@ class Commands:
         return replace(self, tests=(*self._ini_words(), *tests), tests_to_record=None)
 
     def without_searches(self, tests: list[str], *, every_one: bool) -> "Commands":
+        """The same commands, but the one that records leaves out these searches."""
         words = list(self.tests)
+        if self.uses_run and "-m" not in words:
+            # Without -m, that command records no search anyway.
+            return self
         if not every_one:
             words += (f"--deselect={test}" for test in tests)
         elif "-m" in words:
@@ -70,7 +84,7 @@ class Commands:
         return [word for word in self.tests if word.startswith(("--config-file=", "--override-"))]
 
     def _build(self, level: Repeat, *extra: str) -> str:
-        words = ["pytest", "--arith-model", self.model]
+        words = []
         if self.name != safe_name(self.model):
             words += ["--arith-name", self.name]
         for name, texts in self.flags.items():
@@ -82,4 +96,21 @@ class Commands:
         if self.server and level <= Repeat.ONLINE:
             # A word that is no URL is refused, so the command never goes to another server.
             words.append(f"--arith-base-url={'URL' if holds_secret(self.server) else self.server}")
-        return shlex.join([*words, *extra, *self.tests])
+        words += extra
+        if not self.uses_run:
+            return shlex.join(["pytest", "--arith-model", self.model, *words, *self.tests])
+        model = f"--model={self.model}" if self.model.startswith("-") else self.model
+        flags = (
+            f"--{w.removeprefix('--arith-')}" if w.startswith("--arith-") else w for w in words
+        )
+        return shlex.join(["arithmeval", "run", model, *flags, *self._selection_for_run()])
+
+    def _selection_for_run(self) -> list[str]:
+        """The words of `tests` that `arithmeval run` takes. It takes no paths and no ini file."""
+        words = []
+        for word, following in pairwise([*self.tests, ""]):
+            if word in ("-k", "-m"):
+                words += word, following
+            elif word.startswith("--deselect="):
+                words.append(word)
+        return words

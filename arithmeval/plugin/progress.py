@@ -23,6 +23,9 @@ FIRST_LINE_AFTER = 5.0
 
 def say(config: pytest.Config, line: str) -> None:
     """Print a line between pytest's own, even while a test's output is being captured."""
+    if command := config.pluginmanager.get_plugin("arithmeval-command"):
+        command.say(line)
+        return
     reporter = config.pluginmanager.get_plugin("terminalreporter")
     capture = config.pluginmanager.get_plugin("capturemanager")
     if reporter is None:

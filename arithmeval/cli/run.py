@@ -1,0 +1,233 @@
+"""`arithmeval run`: record what is missing for each model, rank them, and write one report."""
+
+import argparse
+import re
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from arithmeval.cli import suite
+from arithmeval.cli.run_suite import run_job, suite_arguments
+from arithmeval.cli.shipped import shipped_model, shipped_suite
+from arithmeval.config.options import BY_NAME
+from arithmeval.core.errors import BadInput
+from arithmeval.core.formatting import count, shown
+from arithmeval.core.results import Results
+from arithmeval.report import horizons, leaderboard, rules, scorecard, setups
+from arithmeval.report.document import Block, Grid, Verbatim, as_text
+from arithmeval.report.output import write_report
+from arithmeval.run.job import COST_ASSUMPTION, Estimate, Job, Outcome
+from arithmeval.storage.history import read_history
+from arithmeval.storage.names import safe_name
+from arithmeval.storage.recording import MANIFEST, Recording
+
+_HOW_TO_MEASURE = "arithmeval run MODEL --base-url URL"
+_STATES = {0: "done", 1: "failed", 2: "stopped", 4: "stopped"}
+_SHIPPED = (
+    "This folder has no recording, so that was the shipped one. To measure a model of your own:\n"
+    f"  {_HOW_TO_MEASURE}"
+)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """The exit status is the worst of the models'."""
+    models = list(dict.fromkeys(filter(None, [*arguments.models, arguments.model])))
+    arguments.model = None
+    arguments.report = arguments.report or ["report.html"]
+    if not (arguments.mode or arguments.resume):
+        arguments.mode = "record" if models else "replay"
+    try:
+        options = suite.flags(arguments).parse()
+    except BadInput as error:
+        raise BadInput(_respelled(str(error))) from None
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(TemporaryDirectory(prefix="arithmeval-")))
+        jobs = _jobs(models, arguments, options, scratch, stack)
+        outcomes = _run_all(jobs, options, scratch)
+    runs = [each.results for each in outcomes.values() if each.results and _has_replies(each)]
+    _print(_summary(runs, outcomes, verbose=arguments.verbose))
+    if any(each.interrupted for each in outcomes.values()) and arguments.mode == "record":
+        _print(["Every reply so far is recorded. The same command goes on from there."])
+    if any(job.is_shipped for job in jobs.values()) and not models:
+        _print([Verbatim(_SHIPPED)])
+    history = next(iter(outcomes.values())).history if len(jobs) == 1 else None
+    for path in options["report"] if runs else ():
+        write_report(path, runs, read_history(history) if history else None)
+        _print([f"Report: {shown(path)}"])
+    return max(each.status for each in outcomes.values())
+
+
+def _jobs(
+    models: list[str],
+    arguments: argparse.Namespace,
+    options: dict[str, Any],
+    scratch: Path,
+    stack: ExitStack,
+) -> dict[str, Job]:
+    """A job for each model. With none named, one for each recording here, or the shipped one."""
+    here, ini = Path.cwd(), suite.nearest_ini()
+    own_ini = ini.parse() if ini and ini.folder == here else {}
+    cassettes = (own_ini | options).get("cassettes", here / "cassettes")
+    recorded = sorted(path.parent.name for path in cassettes.glob(f"[!.]*/{MANIFEST}"))
+    flags = [
+        f"{BY_NAME[name].flag}={text}" if BY_NAME[name].metavar else BY_NAME[name].flag
+        for name, texts in suite.flags(arguments).listed().items()
+        for text in texts
+    ]
+    if len(models) > 1 and (for_one := sorted(options.keys() & {"name", "resume"})):
+        raise BadInput(f"--{for_one[0]} is for one model, and {len(models)} are named.")
+    replays = options.get("mode") == "replay"
+    is_shipped = (
+        replays
+        and not (recorded or options.keys() & {"cassettes", "name", "accept", "base_url"})
+        and models in ([], [shipped_model()])
+    )
+    if is_shipped:
+        models, cassettes = [shipped_model()], stack.enter_context(shipped_suite()) / "cassettes"
+        flags.append(f"--arith-cassettes={cassettes}")
+    if models:
+        folders = {model: options.get("name") or safe_name(model) for model in models}
+    else:
+        folders = {name: name for name in ([options["name"]] if "name" in options else recorded)}
+    if not folders:
+        raise BadInput(
+            f"No model is named, and {shown(cassettes)} has no recording. Run:\n  {_HOW_TO_MEASURE}"
+        )
+    words = suite_arguments(
+        scratch,
+        own_conftest=(here / "conftest.py").is_file() and not is_shipped,
+        own_ini=bool(own_ini) and not is_shipped,
+    )
+    selection = _selection(arguments)
+    jobs = {}
+    for label, folder in folders.items():
+        target = f"--arith-model={label}" if models else f"--arith-name={label}"
+        markers = _recorded_markers(cassettes / folder) if replays else "accuracy"
+        jobs[label] = Job(
+            arguments=[*words, *flags, target, "-m", markers, *selection],
+            selection=selection,
+            is_shipped=is_shipped,
+            one_of_several=len(folders) > 1,
+        )
+        if arguments.verbose:
+            jobs[label].arguments.append("-v")
+    return jobs
+
+
+def _selection(arguments: argparse.Namespace) -> tuple[str, ...]:
+    words = []
+    for flag, expression in ("-k", arguments.keyword), ("-m", arguments.markers):
+        if expression is not None:
+            words += flag, expression
+    return *words, *(f"--deselect={test}" for test in arguments.deselect)
+
+
+def _recorded_markers(folder: Path) -> str:
+    """The expression for `-m` that replays all that a recording has, and asks for no more."""
+    if not any((folder / part).is_dir() for part in ("searches", "horizons")):
+        return "accuracy"
+    try:
+        baseline = Recording(folder).read_baseline()
+    except BadInput:
+        # The run itself says what is wrong with the file.
+        return "accuracy"
+    if baseline and baseline.trials:
+        return ""
+    return "horizon" if (folder / "horizons").is_dir() else "search"
+
+
+def _run_all(jobs: dict[str, Job], options: dict[str, Any], scratch: Path) -> dict[str, Outcome]:
+    """Run the models in turn, under one cap on requests. Only Ctrl-C stops the later ones."""
+    outcomes: dict[str, Outcome] = {}
+    asks = options.get("mode") != "replay"
+    if asks and len(jobs) > 1 and not any(job.selection for job in jobs.values()):
+        outcomes = _announce_cost(jobs, scratch)
+    sent: int | None = 0
+    for label, job in jobs.items():
+        if label in outcomes:
+            continue
+        if any(each.interrupted for each in outcomes.values()):
+            outcomes[label] = Outcome(status=2, notes=["It was not started."])
+            continue
+        outcome = outcomes[label] = run_job(replace(job, requests_before=sent), scratch)
+        sent = None if sent is None or outcome.requests is None else sent + outcome.requests
+        if asks and len(jobs) > 1 and (outcome.requests or outcome.status):
+            _print([f"{label}: {_STATES[outcome.status]}."])
+    return {label: outcomes[label] for label in jobs}
+
+
+def _announce_cost(jobs: dict[str, Job], scratch: Path) -> dict[str, Outcome]:
+    """Print what all the models will cost. Return the outcomes of those that cannot start."""
+    estimates: dict[str, Estimate] = {}
+    stopped = {}
+    for label, job in jobs.items():
+        outcome = run_job(replace(job, only_estimate=True), scratch)
+        if outcome.interrupted:
+            raise KeyboardInterrupt
+        if outcome.estimate:
+            estimates[label] = outcome.estimate
+        else:
+            stopped[label] = outcome
+    if due := [each for each in estimates.values() if each.requests]:
+        costs = [each.cost for each in due if each.cost is not None]
+        total = Estimate(
+            requests=sum(each.requests for each in due),
+            cost=sum(costs) if len(costs) == len(due) else None,
+        )
+        blocks: list[Block] = [f"To be spent in all: {total}."]
+        blocks += [f"  {label}: {each}" for label, each in estimates.items()]
+        _print([*blocks, COST_ASSUMPTION] if costs else blocks)
+    return stopped
+
+
+def _has_replies(outcome: Outcome) -> bool:
+    results = outcome.results
+    return bool(results and (results.measured or results.searches or results.horizons))
+
+
+def _summary(runs: list[Results], outcomes: dict[str, Outcome], *, verbose: bool) -> list[Block]:
+    """One model's scorecard, or one ranking of several. What to do next comes last."""
+    if len(outcomes) == 1:
+        [outcome] = outcomes.values()
+        notes = [_respelled(note) for note in outcome.notes]
+        return [*(scorecard.terminal(runs[0], verbose=verbose) if runs else ()), *notes]
+    blocks: list[Block] = []
+    named = setups.named(runs) if runs else {}
+    for name, results in named.items():
+        if verbose:
+            blocks += [*scorecard.terminal(results, verbose=True), ""]
+        else:
+            blocks += [f"{name}: {rules.describe(rule, results)}" for rule in results.rules]
+    if named:
+        blocks += [*horizons.side_by_side(named), *leaderboard.table(named)]
+    # A fault in the options or the server is the same for every model, and is told once.
+    labels: dict[str, list[str]] = {}
+    for label, outcome in outcomes.items():
+        if text := as_text(map(_respelled, outcome.notes)):
+            labels.setdefault(text, []).append(label)
+    for text, group in labels.items():
+        indented = "\n".join(f"  {line}".rstrip() for line in text.split("\n"))
+        blocks += "", f"{', '.join(group)}:", Verbatim(indented)
+    if failed := [label for label, outcome in outcomes.items() if outcome.status]:
+        blocks += (
+            "",
+            f"Of {count(len(outcomes), 'model')}, these did not pass: {', '.join(failed)}.",
+        )
+    return blocks
+
+
+def _respelled(note: Any) -> Any:
+    """A message with each option as this command spells it, except in a command for pytest."""
+    if isinstance(note, Grid):
+        return note
+    if isinstance(note, Verbatim):
+        return Verbatim(_respelled(note.text))
+    return re.sub(r"(pytest --arith-.*)|--arith-(?=[a-z])", lambda found: found[1] or "--", note)
+
+
+def _print(blocks: Iterable[Block]) -> None:
+    if text := as_text(blocks):
+        print(text, flush=True)

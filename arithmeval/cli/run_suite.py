@@ -1,0 +1,83 @@
+"""The suite that `arithmeval run` gives to pytest in this folder, and the process that runs it."""
+
+import os
+import pickle
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from arithmeval.cli.shipped import read_suite
+from arithmeval.report.document import Verbatim
+from arithmeval.run.job import Job, Outcome
+
+_LOOKED_PAST = ("cassettes", "runs", "node_modules", "venv", "build", "dist")
+
+
+def suite_arguments(scratch: Path, *, own_conftest: bool, own_ini: bool) -> list[str]:
+    """The words with which pytest finds the tests, and writes nothing of its own to this folder.
+
+    A folder with settings and accuracy tests is a suite. Any other gets the shipped tests.
+    """
+    # Our modules are imported before pytest starts, too early for their asserts to be rewritten.
+    words = ["-p", "arithmeval.plugin", "--assert=plain", "--color=no"]
+    words += ["-o", f"cache_dir={scratch / 'cache'}"]
+    if own_ini and _has_accuracy_tests(Path.cwd()):
+        return words
+    suite = scratch / "suite"
+    parts = ["tests/evals"] if own_conftest else ["tests/evals", "conftest.py"]
+    for name, content in read_suite(*parts).items():
+        (suite / name).parent.mkdir(parents=True, exist_ok=True)
+        (suite / name).write_bytes(content)
+    words.append(f"--confcutdir={suite}")
+    if own_conftest:
+        words += "-p", "conftest"
+    if own_ini:
+        return [*words, "-o", f"testpaths={shlex.quote(str(suite))}"]
+    (suite / "pytest.ini").write_text("[pytest]\n", encoding="utf-8")
+    return [*words, "-o", f"arith_cassettes={Path.cwd() / 'cassettes'}", str(suite)]
+
+
+def run_job(job: Job, scratch: Path) -> Outcome:
+    """Run pytest in a new process. Ctrl-C lets it end in order, and a second one kills it."""
+    job_file, outcome_file = scratch / "job.pickle", scratch / "outcome.pickle"
+    job_file.write_bytes(pickle.dumps(job))
+    outcome_file.unlink(missing_ok=True)
+    words = [sys.executable, "-P", "-m", "arithmeval.plugin.command", job_file, outcome_file]
+    environment = os.environ | {"HYPOTHESIS_STORAGE_DIRECTORY": str(scratch / "hypothesis")}
+    interrupted = False
+    sys.stdout.flush()
+    with subprocess.Popen(words, stdin=subprocess.PIPE, env=environment) as process:  # type: ignore[arg-type]
+        try:
+            process.wait()
+        except KeyboardInterrupt:
+            interrupted = True
+            _stop(process)
+    if outcome_file.exists() and not process.returncode:
+        outcome: Outcome = pickle.loads(outcome_file.read_bytes())
+    else:
+        died = f"Its process ended early, with status {process.returncode}."
+        outcome = Outcome(status=2, notes=[Verbatim(died)], requests=None)
+    if interrupted:
+        outcome.interrupted, outcome.status = True, max(outcome.status, 2)
+        if not outcome.results:
+            outcome.notes = ["The run was interrupted."]
+    return outcome
+
+
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    try:
+        if process.stdin:
+            process.stdin.close()
+        process.wait()
+    except KeyboardInterrupt:
+        process.kill()
+
+
+def _has_accuracy_tests(folder: Path) -> bool:
+    for place, folders, names in os.walk(folder):
+        folders[:] = [each for each in folders if each[0] != "." and each not in _LOOKED_PAST]
+        tests = (Path(place, name) for name in names if "test" in name and name.endswith(".py"))
+        if any(b"mark.accuracy" in path.read_bytes() for path in tests if path.is_file()):
+            return True
+    return False

@@ -1,0 +1,160 @@
+"""The process in which `arithmeval run` runs pytest for one model.
+
+It is started as `python -m arithmeval.plugin.command JOB OUTCOME`, which are two pickle files.
+"""
+
+import os
+import pickle
+import signal
+import sys
+import tempfile
+import threading
+import traceback
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TextIO
+
+import pytest
+
+from arithmeval.config.settings import Settings
+from arithmeval.core.formatting import count
+from arithmeval.core.results import Results
+from arithmeval.report.document import Block, Verbatim, visible
+from arithmeval.run.job import COST_ASSUMPTION, Estimate, Job, Outcome
+
+_FAILURES_SHOWN = 3
+_LINES_SHOWN = 20
+
+
+class Command:
+    """The plugin that the wiring and the reporter find under this name."""
+
+    __name__ = "arithmeval-command"
+
+    def __init__(self, job: Job, terminal: TextIO) -> None:
+        self._job = job
+        self._terminal = terminal
+        self._failures: list[str] = []
+        self.outcome = Outcome()
+
+    def adapt(self, settings: Settings) -> Settings:
+        """The settings under `arithmeval run`. A job that only estimates ends here."""
+        job, options = self._job, settings.options
+        if job.only_estimate:
+            self.outcome.estimate = Estimate.of(settings)
+            pytest.exit("estimated", returncode=0)
+        alone = not (job.one_of_several or job.selection or options.resume)
+        if alone and options.price and (estimate := Estimate.of(settings)).cost:
+            self.say(f"To be spent: {estimate}. {COST_ASSUMPTION}")
+        self.outcome.history = options.history
+        results = options.results
+        if results and job.one_of_several:
+            results = results.with_name(f"{results.stem}-{settings.folder.name}{results.suffix}")
+        if (cap := options.max_requests) is not None:
+            cap = 0 if job.requests_before is None else max(0, cap - job.requests_before)
+        flags = dict(settings.commands.flags)
+        if job.is_shipped:
+            del flags["cassettes"]
+        return replace(
+            settings,
+            root=Path.cwd(),
+            # One report is written for all the models, once they have run.
+            options=replace(options, report=(), results=results, max_requests=cap),
+            commands=replace(settings.commands.for_run(), flags=flags, tests=job.selection),
+            accept_new=options.mode == "record",
+        )
+
+    def say(self, line: str) -> None:
+        # A closed terminal must not cost the replies that are paid for.
+        with suppress(OSError):
+            print(visible(line), file=self._terminal, flush=True)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.failed:
+            self._failures.append(_last_lines(report.longreprtext))
+
+    def finish(self, results: Results, notes: list[Block], requests: int) -> None:
+        failures: list[Block] = []
+        if self._failures and not results.about.incomplete:
+            shown = list(dict.fromkeys(self._failures))[:_FAILURES_SHOWN]
+            tests = count(len(self._failures), "test")
+            lead = ":" if len(shown) == len(self._failures) else ", such as:"
+            failures = [f"{tests} failed{lead}", *map(Verbatim, shown)]
+        self.outcome.results = results
+        self.outcome.notes = [*failures, *notes]
+        self.outcome.requests = requests
+
+
+def run_pytest(job: Job) -> Outcome:
+    """Run the job, with pytest's own output set aside unless nothing else explains a failure."""
+    terminal = open(os.dup(1), "w", errors="backslashreplace")  # noqa: SIM115
+    command = Command(job, terminal)
+    with tempfile.TemporaryFile() as log:
+        for stream in 1, 2:
+            os.dup2(log.fileno(), stream)
+        try:
+            status = int(pytest.main(job.arguments, plugins=[command]))
+        except KeyboardInterrupt:
+            status = pytest.ExitCode.INTERRUPTED
+        except (Exception, SystemExit) as error:  # noqa: BLE001
+            _print_error_in_own_code(error)
+            status = pytest.ExitCode.USAGE_ERROR
+        sys.stdout.flush()
+        log.seek(0)
+        printed = log.read().decode(errors="replace")
+    outcome = command.outcome
+    if outcome.results or outcome.estimate:
+        outcome.status = status if status in (0, 1, 4) else 2
+    elif status == pytest.ExitCode.NO_TESTS_COLLECTED or not status:
+        outcome.status, outcome.notes = 2, ["Nothing was measured: no test was selected."]
+    else:
+        outcome.status = 4 if status == pytest.ExitCode.USAGE_ERROR else 2
+        outcome.notes = [Verbatim(_last_lines(printed).removeprefix("ERROR: "))]
+    return outcome
+
+
+def _print_error_in_own_code(error: BaseException) -> None:
+    """Print what loading the folder's conftest.py raised, without the frames of libraries."""
+    error = error.__cause__ or error
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if Path(frame.filename).parent == Path.cwd()]
+    lines = [*traceback.format_list(own), *traceback.format_exception_only(error)]
+    print("The suite could not be loaded:\n" + "".join(lines))
+
+
+def _last_lines(text: str) -> str:
+    return "\n".join(text.strip().splitlines()[-_LINES_SHOWN:])
+
+
+def _interrupt_once() -> None:
+    """Stop as for Ctrl-C when the parent closes our input, which it also does by dying.
+
+    A terminal sends its Ctrl-C to both processes, and the second must not break off the ending.
+    """
+
+    def interrupt(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    def watch(pipe: int) -> None:
+        os.read(pipe, 1)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    signal.signal(signal.SIGINT, interrupt)
+    threading.Thread(target=watch, args=[os.dup(0)], daemon=True).start()
+
+
+def main(job_file: str, outcome_file: str) -> None:
+    job = pickle.loads(Path(job_file).read_bytes())
+    # The folder's modules can be imported, as in a ready suite, but leave no __pycache__.
+    sys.path.insert(0, str(Path.cwd()))
+    sys.dont_write_bytecode = True
+    _interrupt_once()
+    outcome = run_pytest(job)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Path(outcome_file).write_bytes(pickle.dumps(outcome))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
