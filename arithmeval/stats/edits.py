@@ -62,17 +62,14 @@ def edits(base: Results, run: Results, suite: Problems) -> Edits:
     removed = [problem for text, problem in earlier.items() if text not in suite]
     reworded = _count_reworded(removed, added)
     were_right = {str(trial.problem) for trial in base.trials if trial.correct}
-    as_before = graded_by(run, base.tolerance, earlier)
+    corrected = {text: old for text, old in earlier.items() if _is_corrected(old, suite.get(text))}
+    as_before = graded_by(run, base.tolerance, corrected)
     return Edits(
         settings=settings,
         added=len(added) - reworded,
         removed=len(removed) - reworded,
         reworded=reworded,
-        corrected=sum(
-            _grading_of(problem) != _grading_of(suite[text])
-            for text, problem in earlier.items()
-            if text in suite
-        ),
+        corrected=len(corrected),
         removed_right=len(were_right - suite.keys()),
         newly_passing=sum(
             now.correct and not then.correct
@@ -84,6 +81,13 @@ def edits(base: Results, run: Results, suite: Problems) -> Edits:
 def _grading_of(problem: AnyProblem) -> object:
     """What decides a question's grade. The text alone decides that of any other problem."""
     return (str(problem.answer), problem.details) if isinstance(problem, Question) else None
+
+
+def _is_corrected(old: AnyProblem, new: AnyProblem | None) -> bool:
+    """Other details are no sign of an edit, since an earlier release did not keep them."""
+    if not (isinstance(old, Question) and isinstance(new, Question)):
+        return False
+    return (str(old.answer), old.tolerance) != (str(new.answer), new.tolerance)
 
 
 def _count_reworded(removed: list[AnyProblem], added: list[AnyProblem]) -> int:

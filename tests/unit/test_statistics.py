@@ -14,7 +14,14 @@ from arithmeval.stats import summary
 from arithmeval.stats.comparison import compare
 from arithmeval.stats.effects import effects
 from arithmeval.stats.intervals import Tally, independent_difference, independent_p, wilson
-from arithmeval.stats.paired import Table, detectable_drop, holm, mcnemar_one_sided, tarone
+from arithmeval.stats.paired import (
+    Table,
+    detectable_drop,
+    holm,
+    mcnemar_one_sided,
+    problems_needed,
+    tarone,
+)
 from arithmeval.stats.spending import spending
 from arithmeval.stats.strictness import curves
 from generators import Problem
@@ -113,6 +120,16 @@ def test_the_detectable_drop_is_caught_about_four_times_in_five(size, noise):
         )
         caught += mcnemar_one_sided(flips.count("l"), flips.count("g")) <= 0.001
     assert 0.7 < caught / 400 < 0.92
+
+
+@pytest.mark.parametrize(("lost", "gained", "size"), [(4, 0, 29), (12, 6, 100), (3, 2, 40)])
+def test_the_problems_said_to_be_needed_show_the_drop_about_four_times_in_five(lost, gained, size):
+    needed = problems_needed(table_of(size - lost - gained, gained, lost), 0.01)
+    rng, caught = Random(0), 0
+    for _ in range(200):
+        flips = rng.choices("lg-", [lost, gained, size - lost - gained], k=needed)
+        caught += mcnemar_one_sided(flips.count("l"), flips.count("g")) <= 0.01
+    assert 0.7 < caught / 200 < 0.95
 
 
 def test_no_drop_is_detectable_where_almost_nothing_is_right():
