@@ -194,7 +194,20 @@ def test_advice_to_record_starts_no_search_that_replay_left_out(project, server,
         assert project.pytest().status == 0
 
 
+def with_a_tool_that_raises(project, where):
+    raises = f'if {where}: raise RuntimeError("no licence")'
+    project.append("conftest.py", FINBOT.replace('pathlib.Path("ran").touch()', raises))
+    return project.record("--arith-arms=finbot", "--arith-cases=1", "--arith-results=r.json")
+
+
 def test_a_tool_that_raises_is_named_beside_the_score(project):
-    project.append("conftest.py", FINBOT.replace('pathlib.Path("ran").touch()', "raise OSError(7)"))
-    ran = project.record("--arith-arms=finbot", "--arith-cases=1")
-    assert "In 8 misses of the finbot arm a tool raised, most often OSError: 7." in ran.summary
+    ran = with_a_tool_that_raises(project, where='"/" in formula')
+    assert "RuntimeError: no licence" in ran.summary
+    assert len(list(project.recording.glob("finbot/*"))) == 8
+
+
+def test_a_tool_that_always_raises_gives_errors_and_no_recording(project):
+    ran = with_a_tool_that_raises(project, where="True")
+    assert (ran.status, "raised on every call" in ran.summary) == (2, True)
+    assert {each["outcome"] for each in project.json("r.json")["trials"]} == {"error"}
+    assert not list(project.recording.glob("finbot/*"))

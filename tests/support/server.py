@@ -1,4 +1,4 @@
-"""A scripted stand-in for a model's server, on loopback, that speaks both APIs."""
+"""A scripted stand-in for a model's server, on loopback, that speaks and streams both APIs."""
 
 import json
 import re
@@ -26,7 +26,8 @@ class Asked:
 
     @property
     def history(self):
-        return self.body.get("input") or self.body["messages"]
+        history = self.body.get("input") or self.body["messages"]
+        return [{"role": "user", "content": history}] if isinstance(history, str) else history
 
     @property
     def problem(self):
@@ -39,7 +40,8 @@ class Asked:
     @property
     def system(self):
         opening = self.history[0]
-        return self.body.get("instructions", opening["content"] * (opening["role"] == "system"))
+        first = opening["content"] if opening["role"] == "system" else ""
+        return self.body.get("instructions") or first
 
     @property
     def tools(self):
@@ -80,10 +82,12 @@ def envelope(api, text=None, calls=(), model="scripted-1", tool="calculate"):
     """A well-formed body, which a test may then bend."""
     named = [{"name": tool, "arguments": arguments} for arguments in calls]
     if api == "responses":
-        said = {"type": "message", "content": [{"type": "output_text", "text": text}]}
-        output = [said] * (text is not None) + [
+        output = [
             {"type": "function_call", "call_id": f"id{n}", **each} for n, each in enumerate(named)
         ]
+        if text is not None:
+            content = [{"type": "output_text", "text": text}]
+            output.insert(0, {"type": "message", "content": content})
         usage = {"input_tokens": 20, "output_tokens": 5}
         return {"model": model, "status": "completed", "output": output, "usage": usage}
     tool_calls = [
@@ -98,8 +102,73 @@ def envelope(api, text=None, calls=(), model="scripted-1", tool="calculate"):
     }
 
 
+def complete(body):
+    """The envelope with the ids and other fields that a framework insists on."""
+    if "choices" in body:
+        return {"id": "chatcmpl-scripted", "object": "chat.completion", "created": 1, **body}
+    items = [
+        {"id": f"item{n}", "status": "completed", **item} for n, item in enumerate(body["output"])
+    ]
+    for item in items:
+        if item["type"] == "message":
+            item["role"] = "assistant"
+            item["content"] = [{"annotations": [], **part} for part in item["content"]]
+    usage = body["usage"] | {"total_tokens": 25}
+    more = {"id": "resp_scripted", "object": "response", "created_at": 1}
+    return body | more | {"output": items, "usage": usage}
+
+
+def chunks(body):
+    """A chat body as the events of a stream, with each text in two pieces."""
+
+    def halves(text):
+        return text[: len(text) // 2], text[len(text) // 2 :]
+
+    message = body["choices"][0]["message"]
+    deltas = [{"role": "assistant"}]
+    if message["content"] is not None:
+        deltas += [{"content": half} for half in halves(message["content"])]
+    for index, each in enumerate(message["tool_calls"]):
+        first, second = halves(each["function"]["arguments"])
+        opening = each | {"index": index, "function": each["function"] | {"arguments": first}}
+        closing = {"index": index, "function": {"arguments": second}}
+        deltas += [{"tool_calls": [opening]}, {"tool_calls": [closing]}]
+    choices = [{"index": 0, "delta": delta, "finish_reason": None} for delta in deltas]
+    choices.append({"index": 0, "delta": {}, "finish_reason": body["choices"][0]["finish_reason"]})
+    shared = body | {"object": "chat.completion.chunk", "usage": None}
+    last = shared | {"choices": [], "usage": body["usage"]}
+    return [*(shared | {"choices": [choice]} for choice in choices), last]
+
+
+def response_events(body):
+    """A Responses body as the events of a stream."""
+    events = [{"type": "response.created", "response": body | {"output": [], "usage": None}}]
+    for index, item in enumerate(body["output"]):
+        place = {"output_index": index, "item_id": item["id"]}
+        events.append({"type": "response.output_item.added", "item": item, **place})
+        for part in item.get("content", []):
+            delta = {"delta": part["text"], "content_index": 0}
+            events.append({"type": "response.output_text.delta", **delta, **place})
+        events.append({"type": "response.output_item.done", "item": item, **place})
+    return [*events, {"type": "response.completed", "response": body}]
+
+
+def streamed(body, *, events_sent=None):
+    """A complete body as server-sent events. A stream may break off after `events_sent`."""
+    if "choices" in body:
+        events = [*map(json.dumps, chunks(body)), "[DONE]"]
+    else:
+        events = list(map(json.dumps, response_events(body)))
+    text = "".join(f"data: {each}\n\n" for each in events[:events_sent])
+    return Raw(text.encode(), headers={"content-type": "text/event-stream"})
+
+
 def perfect(asked):
     """A script returns text, a list of calls' arguments, a `Raw` or `HANG_UP`."""
+    if asked.path.endswith("/embeddings"):
+        return Raw({"data": [{"embedding": [0.5]}], "usage": {"prompt_tokens": 3}})
+    if asked.path.endswith("/models"):
+        return Raw({"data": [{"id": "scripted"}]})
     if asked.outputs:
         return asked.outputs[-1]
     if not PROBLEM.search(asked.question):
@@ -155,11 +224,13 @@ class Server(ThreadingHTTPServer):
             with self.lock:
                 self.in_flight -= 1
         if isinstance(reply, str):
-            return Raw(envelope(asked.api, text=reply, model=self.version))
-        if isinstance(reply, list):
+            body = envelope(asked.api, text=reply, model=self.version)
+        elif isinstance(reply, list):
             tool = asked.tools[0]["name"] if asked.tools else "calculate"
-            return Raw(envelope(asked.api, calls=reply, model=self.version, tool=tool))
-        return reply
+            body = envelope(asked.api, calls=reply, model=self.version, tool=tool)
+        else:
+            return reply
+        return streamed(complete(body)) if asked.body.get("stream") else Raw(complete(body))
 
     def repeats(self):
         bodies = [json.dumps(asked.body) for asked in self.requests]
@@ -171,7 +242,7 @@ class Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        body = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "{}")
         headers = {key.lower(): value for key, value in self.headers.items()}
         reply = self.server.answer(Asked(self.path, headers, body))
         if reply is HANG_UP:
@@ -184,6 +255,8 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("content-length", str(len(data)))
         self.end_headers()
         self.wfile.write(data)
+
+    do_GET = do_POST
 
     def log_message(self, *_):
         pass

@@ -1,11 +1,16 @@
 """A user's arms and functions."""
 
+from dataclasses import replace
 from decimal import Decimal
-from typing import Literal
+from functools import partial, update_wrapper
+from typing import Annotated, Literal
 
 import pytest
+from pydantic import Field
 
-from arithmeval import Arm, register
+from arithmeval import CALCULATE, Arm, register
+from arithmeval.config.arms import BUILT_IN, spec_in_recording, spec_of
+from arithmeval.run.rerun import runs_user_code
 from arithmeval.tools.calls import run_call
 from arithmeval.tools.function import as_tool
 from arithmeval.tools.user_code import UserCode
@@ -23,7 +28,8 @@ async def double(number: float):
 def output(function, arguments):
     code = UserCode(timeout=60)
     try:
-        return run_call([as_tool(function, code.call)], function.__name__, arguments)
+        tool = as_tool(function, code.call)
+        return run_call([tool], tool.name, arguments)
     finally:
         code.close()
 
@@ -76,6 +82,12 @@ def starred(*numbers):
         ("a", {"agent": "bot"}, "agent='bot'"),
         ("a", {"agent": lambda: "7"}, "one argument"),
         ("a", {"agent": str, "system": "Hello"}, "no prompt"),
+        ("a", {"agent": lambda client, model: "7"}, "one argument"),
+        ("a", {"agent": lambda question, client, db: "7"}, "one argument"),
+        ("a", {"division_note": "Round."}, "own instruction"),
+        ("a", {"answer_field": "bill..due"}, "a path"),
+        ("a", {"answer_pattern": "DUE: (["}, "not a regular expression"),
+        ("a", {"answer_pattern": "DUE"}, "group"),
     ],
 )
 def test_a_bad_arm_is_refused_by_name(name, fields, words):
@@ -89,3 +101,86 @@ def test_a_decimal_keeps_its_digits_inside_another_type():
 
     given = '{"amounts": [1234567890.1234567891], "fee": 1000000000.0000000001}'
     assert output(total, given) == "2234567890.1234567892"
+
+
+def grow(
+    amount: Annotated[float, Field(gt=0)],
+    years: int = Field(description="Whole years"),
+    rate: float = Field(default=2.0, gt=0),
+):
+    return amount * rate**years
+
+
+def test_a_field_gives_its_default_and_its_constraints():
+    parameters = as_tool(grow).schema["parameters"]
+    assert parameters["required"] == ["amount", "years"]
+    assert parameters["properties"]["rate"] == {
+        "default": 2,
+        "exclusiveMinimum": 0,
+        "type": "number",
+    }
+    assert output(grow, '{"amount": 3, "years": 2}') == "12.0"
+    assert "rate: Input should be greater" in output(grow, '{"amount": 3, "years": 2, "rate": 0}')
+
+
+def test_a_recording_keeps_the_schema_that_left_fields_out():
+    arm = Arm("a", tools=[grow])
+    properties = {
+        "amount": {"exclusiveMinimum": 0, "type": "number"},
+        "years": {"type": "integer"},
+        "rate": {"type": "number"},
+    }
+    parameters = {
+        "additionalProperties": False,
+        "properties": properties,
+        "required": ["amount"],
+        "type": "object",
+    }
+    schema = {"name": "grow", "description": "", "strict": False, "parameters": parameters}
+    recorded = replace(spec_of(arm), tools=(schema,))
+    assert spec_in_recording(arm, recorded) == recorded
+    other = replace(recorded, tools=(schema | {"description": "Shrink."},))
+    assert spec_in_recording(arm, other) == spec_of(arm)
+
+
+def look_up(database: "Unimported", key: "Decimal", *, password: str):  # noqa: F821
+    """Look a key up."""
+    return f"{database} {key} {password}"
+
+
+@pytest.mark.parametrize("wrap", [lambda tool: tool, lambda tool: update_wrapper(tool, look_up)])
+def test_a_partial_hides_its_bound_values(wrap):
+    tool = wrap(partial(look_up, "db", password="hunter22"))
+    schema = as_tool(tool).schema
+    assert (schema["name"], schema["description"]) == ("look_up", "Look a key up.")
+    assert list(schema["parameters"]["properties"]) == ["key"]
+    assert output(tool, '{"key": 1.10}') == "db 1.10 hunter22"
+    assert "Extra inputs" in output(tool, '{"key": 1, "password": "x"}')
+
+
+@pytest.mark.parametrize(
+    "tools",
+    [
+        partial(double, "hunter22"),
+        [partial(lambda x: x, "hunter22")],
+        [partial(double, x="hunter22")],
+    ],
+)
+def test_a_refusal_never_prints_a_bound_value(tools):
+    with pytest.raises(ValueError, match="Arm 'a'") as raised:
+        register(Arm("a", tools=tools))
+    assert "hunter22" not in str(raised.value)
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_a_built_in_arm_is_the_same_under_another_name(name):
+    mine = spec_of(replace(BUILT_IN[name], name="mine"))
+    assert mine.request_changes(spec_of(BUILT_IN[name])) == ["name"]
+    assert not runs_user_code(mine)
+
+
+def test_how_an_answer_is_read_changes_no_request():
+    recorded = spec_of(Arm("a", tools=[CALCULATE]))
+    now = spec_of(Arm("a", tools=[CALCULATE, double], system="Hi", answer_field="due"))
+    assert now.request_changes(recorded) == ["system", "tools"]
+    assert runs_user_code(now)
