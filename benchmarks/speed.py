@@ -22,6 +22,7 @@ EMPTY_TESTS = (
 )
 REPLAY, EMPTY = "replay", "empty pytest tests"
 FROZEN = "-p", "frozen_heap"
+AGENTS = "agents_of_two_requests"
 PYTEST = sys.executable, "-m", "pytest", "-q"
 
 
@@ -79,6 +80,8 @@ def live(label: str, folder: Path, server: Any, command: tuple[str, ...], repeat
         project = Project(folder / f"suite{number}", server)
         online = *project.online("record"), "--arith-accept", f"--arith-concurrency={IN_FLIGHT}"
         shutil.copy(Path(__file__).with_name("frozen_heap.py"), project.folder)
+        shutil.copy(Path(__file__).with_name(f"{AGENTS}.py"), project.folder)
+        project.append("conftest.py", f"\nimport {AGENTS}\n")
         walls.append(measure(label, project.folder, *command, *online).wall)
         limit = server.requests.take() * server.delay / IN_FLIGHT
     if limit:
@@ -125,7 +128,9 @@ def theirs(folder: Path, server: Any, cases: int, python: Path) -> Cost:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=2000)
-    parser.add_argument("--arms", nargs="+", default=["plain", "tool"], help="built-in arms")
+    parser.add_argument(
+        "--arms", nargs="+", default=["plain", "tool"], help="built-in arms, agent or async_agent"
+    )
     parser.add_argument("--delay", type=float, default=DELAY, help="seconds for each reply")
     parser.add_argument("--repeats", type=int, default=3, help="replays, of which the best counts")
     parser.add_argument("--live", type=int, default=3, help="live runs, of which the median counts")
