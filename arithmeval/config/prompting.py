@@ -1,5 +1,6 @@
 """How a run asks: the options laid over what a recording was made with."""
 
+from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import replace
 from typing import Any
@@ -8,6 +9,7 @@ from arithmeval.config import arms
 from arithmeval.config.options import Options
 from arithmeval.core.arm import ArmSpec
 from arithmeval.core.prompting import Prompting
+from arithmeval.core.secrets import HIDDEN, alike
 from arithmeval.core.tool import Json
 from arithmeval.storage.manifest import Manifest
 
@@ -27,24 +29,40 @@ def choose_prompting(options: Options, model: str, manifest: Manifest | None) ->
 
 
 def choose_arms(manifest: Manifest | None) -> dict[str, ArmSpec]:
-    """A recording's own version of a built-in arm stands. A user's arm is as it is declared."""
+    """Take each built-in arm as it was recorded, and each of the user's as it is declared."""
     declared = {name: arms.spec_of(arm) for name, arm in arms.known().items()}
     own = {name: spec for name, spec in declared.items() if name not in arms.BUILT_IN}
     return declared | (manifest.arms if manifest else {}) | own
 
 
 def differences(ours: Prompting, theirs: Prompting) -> list[str]:
-    """What the recording was made with, wherever that differs from ours."""
+    """List the settings of the recording (`theirs`) that differ from those of this run."""
     found = [
         f"--arith-{name.removesuffix('s')} {getattr(theirs, name)!r}"
         for name in ("model", "params", *_WORDING)
-        if getattr(theirs, name) != getattr(ours, name)
+        if not alike(getattr(theirs, name), getattr(ours, name))
     ]
-    return found or ["the default instruction"] * (ours != theirs)
+    if found or alike(ours, theirs):
+        return found
+    return ["the default instruction"]
+
+
+def prompt_warnings(prompting: Prompting, arms: Iterable[ArmSpec]) -> list[str]:
+    """Warn a run that asks the model if a prompt came from a recording without its secret."""
+    places = {f"--arith-{name}": getattr(prompting, name) for name in _WORDING}
+    places |= {
+        f"The prompt of the arm {arm.name}": f"{arm.system}{arm.instruction}" for arm in arms
+    }
+    return [
+        f"{place} had a secret that was not saved, so the model gets {HIDDEN} in its place. "
+        "Give the whole prompt again."
+        for place, text in places.items()
+        if HIDDEN in text
+    ]
 
 
 def _set_param(params: Json, path: list[str], value: Any) -> None:
-    """A value of null takes the parameter out."""
+    """Set a parameter, which may be nested. A value of null removes it."""
     key, *deeper = path
     if deeper:
         inner = params[key] if isinstance(params.get(key), dict) else {}

@@ -1,11 +1,14 @@
 """Paragraphs, tables and quotations, written once and rendered as text, Markdown or HTML.
 
-Text in a block is never markup, whoever wrote it: each renderer escapes all of it.
+Text in a block is never markup, whoever wrote it: each renderer escapes all of it, and
+hides any secret in it.
 """
 
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
+
+from arithmeval.core.secrets import hide
 
 LONGEST_QUOTE = 400
 
@@ -24,14 +27,16 @@ Block = str | Grid | Verbatim
 
 
 def visible(text: str) -> str:
-    """Control characters and escape codes, written out so that a terminal cannot obey them."""
+    """Hide secrets, and write out control characters so that a terminal cannot obey them."""
+    text = hide(text)
     if text.isprintable():
         return text
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
 def quoted(text: str, longest: int = LONGEST_QUOTE) -> str:
-    if len(text) > longest:
+    # Cutting first could leave half of a key.
+    if len(text := hide(text)) > longest:
         text = f"{text[: longest // 2]} […] {text[-longest // 2 :]}"
     return f'"{visible(text)}"'
 

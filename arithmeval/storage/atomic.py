@@ -1,15 +1,16 @@
-"""Writing files whole or not at all."""
+"""Writes each file whole or not at all, and with no secret in its text."""
 
 import os
-import secrets
 from collections.abc import Callable
 from pathlib import Path
+
+from arithmeval.core.secrets import hide
 
 PARTIAL_SUFFIX = ".partial"
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
-    data = content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content
+    data = _encoded(content) if isinstance(content, str) else content
     if path.exists() and not path.is_file():
         # Renaming would replace a pipe or a device such as /dev/stdout.
         path.write_bytes(data)
@@ -18,9 +19,9 @@ def write_atomically(path: Path, content: str | bytes) -> None:
 
 
 def create_atomically(path: Path, content: str) -> bool:
-    """False if the file exists, so that the first of several writers wins without a lock."""
+    """Write the file, or return False if it exists. The first of several writers wins."""
     try:
-        _publish(path, content.encode(), os.link)
+        _publish(path, _encoded(content), os.link)
     except FileExistsError:
         return False
     except OSError:
@@ -31,8 +32,12 @@ def create_atomically(path: Path, content: str) -> bool:
     return True
 
 
+def _encoded(text: str) -> bytes:
+    return hide(text).encode("utf-8", "backslashreplace")
+
+
 def _publish(path: Path, data: bytes, put_in_place: Callable[[Path, Path], None]) -> None:
-    partial = path.with_name(f".{secrets.token_hex(8)}{PARTIAL_SUFFIX}")
+    partial = path.with_name(f".{os.urandom(8).hex()}{PARTIAL_SUFFIX}")
     try:
         try:
             partial.write_bytes(data)

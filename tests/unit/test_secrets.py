@@ -2,7 +2,8 @@
 
 import pytest
 
-from arithmeval.conversation.secrets import fault_of_param, hide, holds_secret, shown_url
+from arithmeval.core.credentials import fault_of_param, holds_secret, shown_url
+from arithmeval.core.secrets import hide_in_message
 
 KEY = "plain/words+only"
 
@@ -81,9 +82,9 @@ def test_an_ordinary_parameter(path, value):
 )
 def test_a_key_is_hidden_however_it_is_spelt(monkeypatch, spelling):
     monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9/v1?code=in-the-url")
-    assert hide(f"Refused {spelling} today") == "Refused [redacted] today"
+    assert hide_in_message(f"Refused {spelling} today") == "Refused [redacted] today"
 
 
 def test_a_placeholder_key_garbles_no_word(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "test")
-    assert hide("Run pytest") == "Run pytest"
+    assert hide_in_message("Run pytest") == "Run pytest"
