@@ -3,16 +3,22 @@
 from collections.abc import Sequence
 
 from arithmeval.conversation import wire
-from arithmeval.conversation.providers import ENDING_OF_FINISH, REASONING_FIELDS
+from arithmeval.conversation.providers import ENDING_OF_FINISH, FAILED_FINISH, REASONING_FIELDS
 from arithmeval.conversation.types import RequestedCall, Turn
 from arithmeval.core.errors import NeverRan, TrialError
+from arithmeval.core.secrets import hide
 from arithmeval.core.tool import Json
+from arithmeval.core.trial import Ending
 
 ENDPOINT = "chat/completions"
 
 
+class UnknownFinish(NeverRan):
+    """Nothing says that the model finished. Asking again could excuse a miss, so it is final."""
+
+
 def request(history: list[Json], system: str, tools: Sequence[Json]) -> Json:
-    # `store` is false by default here, and Mistral and Gemini refuse the field.
+    # Mistral and Gemini refuse `store`, so the client adds it for OpenAI alone.
     opening = [{"role": "system", "content": system}] if system else []
     body: Json = {"messages": opening + history}
     if tools:
@@ -33,7 +39,7 @@ def read(body: Json, request: Json, turn: int) -> Turn:
     if choice is None:
         raise TrialError("the server sent no choices")
     finish = str(choice.get("finish_reason") or "")
-    ending = ENDING_OF_FINISH.get(finish.partition(":")[0].lower(), "finished")
+    ending = _ending_of(finish)
     message = choice.get("message")
     if message is None and ending == "finished":
         raise NeverRan("the server sent a choice with no message")
@@ -51,24 +57,41 @@ def read(body: Json, request: Json, turn: int) -> Turn:
     text, refusal = wire.read_content(message.get("content"))
     refusal = refusal or str(message.get("refusal") or "")
     usage = wire.read_usage(body, "prompt_tokens", "completion_tokens")
-    reasoned = any(_reasoning(message).values())
-    # Ollama gives up on a model that repeats one token, with no finish reason and no counts.
-    gave_up = not finish and wire.counts_nothing(body) and bool(text or reasoned)
+    thoughts = _reasoning(message).values()
+    gave_up = not finish and wire.was_given_up(body, [text, *map(str, thoughts)])
+    # Without tools to call, a reply with text is an answer, whatever the server calls it.
+    wanted_call = finish.lower() == "tool_calls" and bool(request.get("tools") or not text)
+    lost_call = wanted_call and not calls
     # A server that finds the start of a call says "tool_calls", though the limit cut it off.
-    cut_call = not all(map(wire.is_whole, calls)) and wire.reached_limit(
+    cut_call = (lost_call or not all(map(wire.is_whole, calls))) and wire.reached_limit(
         usage, request.get("max_tokens"), request.get("max_completion_tokens")
     )
     if refusal:
         ending = "refused"
     elif gave_up or cut_call:
         ending = "truncated"
+    elif lost_call:
+        # The server's parser dropped what the model wrote.
+        ending = "rejected_call"
     return Turn(
         text=text or refusal,
         ending=ending,
         calls=calls,
         echo=[echo | _reasoning(message)],
         usage=usage,
-        reasoned=reasoned,
+        reasoned=any(thoughts),
+    )
+
+
+def _ending_of(finish: str) -> Ending:
+    name = finish.partition(":")[0].strip().lower() or "stop"
+    if name in ENDING_OF_FINISH:
+        return ENDING_OF_FINISH[name]
+    shown = repr(hide(finish)[:60])
+    if FAILED_FINISH.search(name):
+        raise NeverRan(f"the server broke off its reply, with the finish_reason {shown}")
+    raise UnknownFinish(
+        f"the finish_reason {shown} is not one that arithmeval knows, so the reply may not be whole"
     )
 
 

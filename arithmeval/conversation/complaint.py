@@ -22,20 +22,24 @@ class Complaint:
     words: str
 
     def means(self, *, wait_stated: bool = False) -> Miss | Fatal | Fault | None:
+        """Look the error up in the table of faults."""
         labels = (f"{name}={self.error.get(name)}" for name in ("type", "code", "param"))
-        parts = *labels, "retry-after=" * wait_stated, self.words, str(self.error.get("details"))
+        waiting = "retry-after=" if wait_stated else ""
+        parts = *labels, waiting, self.words, str(self.error.get("details"))
         text = " ".join(" ".join(part[:_ENOUGH].split()) for part in parts)
         return next((rule.means for rule in providers.RULES if rule.fits(self.status, text)), None)
 
     @property
     def generation(self) -> str:
-        """What the model wrote, where Groq or Ollama quotes it."""
-        raw = re.search(r"(?s)raw='(.*)', err=", self.words[:_ENOUGH])
-        return str(self.error.get("failed_generation") or (raw[1] if raw else ""))
+        """What the model wrote, where Groq, Ollama or llama.cpp quotes it."""
+        quoted = re.search(r"(?s)raw='(.*)', err=|input at pos [0-9]+: (.*)", self.words)
+        return str(
+            self.error.get("failed_generation") or (quoted and (quoted[1] or quoted[2])) or ""
+        )
 
 
 def complaint_in(response: Response, body: Any) -> Complaint | None:
-    """None for a 200 whose parsed `body` is an object with no error in it."""
+    """Read the response's error. A 200 whose parsed `body` is an object may have none."""
     status, error = response.status, _error_in(body)
     if status == 200 and isinstance(body, dict) and not error:
         return None
@@ -54,11 +58,7 @@ def complaint_in(response: Response, body: Any) -> Complaint | None:
 def _error_in(body: Any) -> Any:
     body = _first(body)
     choice = _first(field(body, "choices"))
-    if error := field(body, "error") or field(choice, "error"):
-        return error
-    if field(choice, "finish_reason") in providers.FAILED_FINISHES:
-        return {"code": 500, "message": f"it broke off with {choice['finish_reason']!r}"}
-    return None
+    return field(body, "error") or field(choice, "error")
 
 
 def _first(items: Any) -> Any:
@@ -66,9 +66,9 @@ def _first(items: Any) -> Any:
 
 
 def _status_of(error: Json) -> int:
-    """Only a fault that may pass is taken out of a 200."""
+    """Return the status that an error inside a 200 stands for, if it is one that may pass."""
     for label in map(str, (error.get("code"), error.get("type"))):
-        if re.fullmatch(r"408|409|429|5(?!01)[0-9][0-9]", label):
+        if re.fullmatch(r"408|409|429|498|5(?!01)[0-9][0-9]", label):
             return int(label)
         if label in providers.STATUS_OF_CODE:
             return providers.STATUS_OF_CODE[label]

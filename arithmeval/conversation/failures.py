@@ -16,7 +16,10 @@ from arithmeval.core.errors import Stop, ToolsUnsupported, TrialError, Unmeasure
 from arithmeval.core.tool import Json
 
 LONGEST_PAUSE = 120
-_ABOUT_ONE_CONVERSATION = re.compile(r"(input|messages)\b")
+_PART_OF_CONVERSATION = re.compile(r"input|messages|prompt(_tokens)?$")
+_TOO_LONG = re.compile(r"(?i)context[ _](length|window|size)|(prompt|input) is too long")
+_REFUSING = re.compile(r"(?i)unsupported|not support|unknown|unrecognized|required|missing")
+_ABOUT_TOOLS = re.compile(r"(?i)\b(tools?|tool_choice|function[ _]?(call|declaration)\w*)\b")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,45 +30,105 @@ class Retry:
     tries: int = 6
     after: float | None = None
     rate_limit: bool = False
-    """A rate limit is outwaited by the clock, in however many tries."""
+    """A rate limit is waited out for a set time, however many tries that takes."""
     otherwise: type[Unmeasured] = TrialError
 
 
-def judge(
-    complaint: Complaint, *, said: str, url: str, request: Json, wait: float | None
-) -> Retry | Unmeasured:
-    """Sort an error that is not the model's miss. `said` is its words, fit to be shown."""
+@dataclass(frozen=True, kw_only=True)
+class Failure:
+    """An error that is not the model's miss, with all that is needed to judge it."""
+
+    complaint: Complaint
+    said: str
+    """The server's words, fit to be shown."""
+    url: str
+    headers: Mapping[str, str]
+    request: Json
+    from_agent: bool
+    """An agent's own request is not ours to advise on, and costs only its trial if refused."""
+    tools_worked: bool
+    """Whether the server has served a request with tools in this run."""
+
+
+def judge(failure: Failure) -> Retry | Unmeasured:
+    """Decide whether to try again, to lose the trial, or to stop the run."""
+    complaint, said = failure.complaint, failure.said
+    wait = _stated_wait(failure.headers, complaint)
     means = complaint.means(wait_stated=wait is not None)
+    should_retry = failure.headers.get("x-should-retry", "").lower()
     if isinstance(means, Fatal):
-        other_api = "chat" if "input" in request else "responses"
-        advice = means.advice.format(model=request.get("model"), url=url, other_api=other_api)
-        return Stop(f"{advice} {said}")
-    if means is None:
-        return _refusal(complaint, said, request)
+        return _stop(means, failure)
+    if means is None and should_retry != "true":
+        return TrialError(said) if failure.from_agent else _refusal(failure)
     if wait is not None and wait > LONGEST_PAUSE:
         return Stop(
             f"The server asks for a pause of {_duration(wait)}, and a run waits "
             f"{LONGEST_PAUSE} s at most. Run again later. {said}"
         )
-    if means is Fault.NO_TOOLS and "tools" in request:
-        tries = 6 if complaint.status >= 500 else 1
-        return Retry(reason=said, tries=tries, after=wait, otherwise=ToolsUnsupported)
+    if means is Fault.NO_TOOLS and "tools" in failure.request and not failure.tools_worked:
+        error = TrialError if failure.from_agent else ToolsUnsupported
+        if complaint.status < 500 or should_retry == "false":
+            return error(said)
+        return Retry(reason=said, after=wait, otherwise=error)
+    if should_retry == "false":
+        return TrialError(f"{said} (the server said not to try again)")
     return Retry(reason=said, after=wait, rate_limit=means is Fault.RATE_LIMIT)
 
 
-def _refusal(complaint: Complaint, said: str, request: Json) -> Unmeasured:
-    ours = BUILT_BY_THE_LOOP | {"include"}
-    quoted = (key for key in request if key not in ours and re.search(_word(key), said))
-    named = str(complaint.error.get("param") or next(quoted, ""))
-    # What is shown must be a name, and not just anything that the server put there.
-    is_name = re.fullmatch(r"[\w.\[\]]{1,80}", named) and not _ABOUT_ONE_CONVERSATION.match(named)
-    if is_name and complaint.status != 200:
-        return Stop(f"The server refuses the parameter {named!r}. Check --arith-param. {said}")
+def _stop(fatal: Fatal, failure: Failure) -> Unmeasured:
+    if failure.from_agent and fatal.about_request:
+        return TrialError(
+            f"the server refused the agent's request to {failure.url}. {failure.said}"
+        )
+    advice = fatal.advice.format(
+        model=failure.request.get("model"),
+        url=failure.url,
+        other_api="chat" if "input" in failure.request else "responses",
+    )
+    return fatal.error(f"{advice} {failure.said}")
+
+
+def _refusal(failure: Failure) -> Unmeasured:
+    """Judge an error that fits no rule. It stops the run if every such request would get it."""
+    complaint, said = failure.complaint, failure.said
+    param = str(complaint.error.get("param") or "")
+    # A link to the docs may hold any word.
+    words = re.sub(r"https?://\S+", "", complaint.words[:2000])
+    if complaint.status == 200 or _PART_OF_CONVERSATION.match(param) or _TOO_LONG.search(words):
+        return TrialError(said)
+    if name := _blamed_parameter(param, words, failure.request):
+        return Stop(f"The server refuses the parameter {name!r}. Check --arith-param. {said}")
+    untried = "tools" in failure.request and not failure.tools_worked
+    if untried and _ABOUT_TOOLS.search(f"{param} {words}"):
+        return Stop(
+            "The server refuses an arm's tools. Correct them, or leave that arm out of "
+            f"--arith-arms. {said}"
+        )
     return TrialError(said)
 
 
-def _word(text: str) -> str:
-    return rf"\b{re.escape(text)}\b"
+def _blamed_parameter(param: str, words: str, request: Json) -> str | None:
+    """Return the parameter that an error names as one, in its field `param` or in its words."""
+    if not param:
+        given = (key for key in request if key not in BUILT_BY_THE_LOOP | {"include"})
+        return next((key for key in given if _is_named(key, words)), None)
+    # What is shown must be a name, and not just anything that the server put there.
+    name = re.fullmatch(r"(\w{1,40})(?:[.\[][\w.\[\]]{1,80})?", param)
+    if name and name[1] != "tools" and (name[1] in request or _REFUSING.search(words)):
+        return param
+    return None
+
+
+def _is_named(parameter: str, words: str) -> bool:
+    """Whether the words use this name for a parameter. "reasoning" is an ordinary word too."""
+    name = rf"\b{re.escape(parameter)}\b"
+    uses = (
+        rf"""['"`]{name}['"`.]""",
+        rf"^{name}",
+        rf"(param\w*|argument\w*|field|property|supplied|support|invalid|unsupported)\W+{name}",
+        rf"{name}(\.\w|[:=]| (param|argument|field|value|must|should|cannot|is (not|out|invalid)))",
+    )
+    return bool(re.search(name if "_" in parameter else "|".join(uses), words, re.IGNORECASE))
 
 
 def is_stream(response: Response) -> bool:
@@ -73,7 +136,7 @@ def is_stream(response: Response) -> bool:
 
 
 def has_our_include(request: Json) -> bool:
-    """One that the user gave is a parameter like any other, and is never dropped."""
+    """Whether `include` is the one that we add. The user's own is never dropped."""
     return request.get("include") == INCLUDE
 
 
@@ -85,7 +148,7 @@ def refuses_include(complaint: Complaint, request: Json) -> bool:
     return named or bool(re.search(r"(?i)encrypted|\binclude\b", complaint.words))
 
 
-def stated_wait(headers: Mapping[str, str], complaint: Complaint) -> float | None:
+def _stated_wait(headers: Mapping[str, str], complaint: Complaint) -> float | None:
     """The seconds to wait, wherever the server gives them. One that is malformed is not given."""
     if (milliseconds := _number(headers.get("retry-after-ms"))) is not None:
         return milliseconds / 1000

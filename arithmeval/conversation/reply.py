@@ -22,14 +22,11 @@ class Api(Protocol):
 
 
 APIS: dict[str, Api] = {"responses": responses, "chat": chat}
-_BY_ENDPOINT = {api.ENDPOINT: api for api in APIS.values()}
+BY_ENDPOINT = {api.ENDPOINT: api for api in APIS.values()}
 
 
 def read_reply(endpoint: str, request: Json, response: Response, turn: int = 0) -> Turn:
-    """Raises a TrialError unless the response is the model's own doing.
-
-    No message quotes the body, where a key may be.
-    """
+    """Read what the model said, or raise a TrialError if the response is not its own doing."""
     if response.status == 200 and not response.text.strip():
         raise NeverRan("the model never ran: the reply has no body")
     body = wire.parse_body(response.text)
@@ -37,7 +34,7 @@ def read_reply(endpoint: str, request: Json, response: Response, turn: int = 0) 
         if isinstance(means := complaint.means(), Miss):
             return Turn(text=complaint.generation, ending=means.ending)
         raise TrialError("the server sent no reply")
-    read = _BY_ENDPOINT[endpoint].read(body, request, turn)
+    read = BY_ENDPOINT[endpoint].read(body, request, turn)
     signs_of_life = read.text, read.calls, read.reasoned, read.usage.output_tokens
     if read.ending == "finished" and not any(signs_of_life):
         raise NeverRan("the model never ran: the reply has no content and no output tokens")

@@ -1,18 +1,17 @@
 """The Responses API."""
 
-import re
 from collections.abc import Sequence
 
 from arithmeval.conversation import wire
+from arithmeval.conversation.providers import FAILED_FINISH
 from arithmeval.conversation.types import RequestedCall, Turn
-from arithmeval.core.errors import TrialError
+from arithmeval.core.errors import NeverRan, TrialError
 from arithmeval.core.tool import Json
 from arithmeval.core.trial import Ending, Usage
 
 ENDPOINT = "responses"
 # With nothing stored, reasoning can only return to the model in encrypted form.
 INCLUDE = ["reasoning.encrypted_content"]
-_LONGEST_OLLAMA_ID = len("resp_999999")
 
 
 def request(history: list[Json], system: str, tools: Sequence[Json]) -> Json:
@@ -55,32 +54,31 @@ def read(body: Json, request: Json, turn: int) -> Turn:
     contents = [wire.read_content(message.get("content")) for message in messages]
     text, refusal = next((content for content in reversed(contents) if any(content)), ("", ""))
     usage = wire.read_usage(body, "input_tokens", "output_tokens")
-    reasoned = any(item.get("type") == "reasoning" for item in echo)
+    reasoning = [item for item in echo if item.get("type") == "reasoning"]
     ending = "refused" if refusal else _ending(body, request, usage, echo)
-    if ending == "finished" and (text or reasoned) and _was_given_up(body, text):
+    if ending == "finished" and wire.was_given_up(body, [text, *map(_thoughts, reasoning)]):
         ending = "truncated"
     return Turn(
-        text=text or refusal, ending=ending, calls=calls, echo=echo, usage=usage, reasoned=reasoned
+        text=text or refusal,
+        ending=ending,
+        calls=calls,
+        echo=echo,
+        usage=usage,
+        reasoned=bool(reasoning),
     )
 
 
 def _ending(body: Json, request: Json, usage: Usage, items: list[Json]) -> Ending:
     if any(each.get("status") == "incomplete" for each in (body, *items[-1:])):
-        filtered = "content_filter" in str(body.get("incomplete_details"))
-        return "refused" if filtered else "truncated"
+        details = body.get("incomplete_details")
+        if FAILED_FINISH.search(str(wire.field(details, "reason"))):
+            raise NeverRan("the server broke off its reply, which it calls incomplete")
+        return "refused" if "content_filter" in str(details) else "truncated"
     # Ollama says "completed" even when it cut the reply off.
     limits = request.get("max_output_tokens"), body.get("max_output_tokens")
     return "truncated" if wire.reached_limit(usage, *limits) else "finished"
 
 
-def _was_given_up(body: Json, text: str) -> bool:
-    """Ollama ends a reply after 31 equal tokens, as "completed" and with every count zero.
-
-    A gateway that counts nothing sends the same for a whole reply. It has a longer id than
-    Ollama's, and then only the repeated token at the end tells them apart.
-    """
-    if not wire.counts_nothing(body):
-        return False
-    backwards = "".join(text[-2000:].split())[::-1]
-    repeats = re.match(r"(.{1,30}?)\1{29}", backwards)
-    return len(str(body.get("id"))) <= _LONGEST_OLLAMA_ID or bool(repeats)
+def _thoughts(reasoning: Json) -> str:
+    parts = reasoning.get("content") or reasoning.get("summary")
+    return str(wire.field(parts[-1], "text")) if parts and isinstance(parts, list) else ""

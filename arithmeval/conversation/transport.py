@@ -1,19 +1,20 @@
-"""One POST through the OpenAI SDK, within limits on time and size that hold for errors too."""
+"""Sends one request through the OpenAI SDK, within limits on time and size, even for errors."""
 
-import importlib
 import logging
 import ssl
 import threading
-import zlib
 from collections.abc import Callable, Mapping
+from contextlib import closing
 from dataclasses import dataclass
+from ipaddress import ip_address
 from time import monotonic
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-import brotli
+import httpx2
 import openai
 
+from arithmeval.conversation.types import Request
 from arithmeval.core.errors import Stop, TrialError, Unmeasured
 from arithmeval.core.tool import Json
 
@@ -22,11 +23,8 @@ MAX_ERROR_BYTES = 1_000_000
 MAX_REDIRECTS = 3
 CONNECT_SECONDS = 10
 
-# The SDK's HTTP library is httpx in openai 2 and httpx2 in openai 3, with one interface.
-_http: Any = importlib.import_module(openai.DefaultHttpxClient.__mro__[1].__module__.split(".")[0])
-_CORE = _http.__name__.replace("httpx", "httpcore")
 # These log the whole URL, and a redirect's too.
-_LOGGERS = ("openai._base_client", _http.__name__, f"{_CORE}.http11", f"{_CORE}.proxy")
+_LOGGERS = ("openai._base_client", "httpx2", "httpcore2.http11", "httpcore2.proxy")
 
 
 class Unreachable(Exception):
@@ -44,8 +42,8 @@ class Received:
     text: str
 
 
-class _Post(threading.local):
-    """The POST that this thread is making, which the library's hooks cannot be handed."""
+class _Current(threading.local):
+    """The request that this thread is making, which the library's hooks cannot be handed."""
 
     deadline = 0.0
     hops = 0
@@ -65,22 +63,27 @@ class Transport:
         self._timeout = timeout
         self._hide = hide
         self._before_redirect = before_redirect
-        self._post = _Post()
-        self._posting: set[int] = set()
+        self._current = _Current()
+        self._sending: set[int] = set()
         self._closed = False
-        local = url.scheme == "http" and url.hostname in ("localhost", "127.0.0.1", "::1")
+        # The throttle alone limits the requests in flight.
+        limits = httpx2.Limits(max_connections=None, max_keepalive_connections=None)
+        direct = None
+        if _is_loopback(url.hostname or ""):
+            # Loading the trusted certificates is slow, and plain HTTP needs none.
+            verify = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if url.scheme == "http" else True
+            direct = httpx2.HTTPTransport(verify=verify, limits=limits)
         self._sdk = openai.OpenAI(
             api_key=key or "none",
             base_url=url._replace(query="").geturl(),
             default_query=dict(parse_qsl(url.query, keep_blank_values=True)),
-            default_headers={"Accept-Encoding": "gzip, br"},
+            default_headers={"Accept-Encoding": "gzip"},
             timeout=openai.Timeout(timeout, connect=min(timeout, CONNECT_SECONDS)),
             max_retries=0,
             http_client=openai.DefaultHttpxClient(
-                # Loading the trusted certificates is slow. This context trusts none.
-                verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if local else True,
-                # The throttle alone limits the requests in flight.
-                limits=_http.Limits(max_connections=None, max_keepalive_connections=None),
+                # A client that is given a transport ignores the environment's proxies.
+                transport=direct,
+                limits=limits,
                 max_redirects=MAX_REDIRECTS,
                 event_hooks={"request": [self._on_request], "response": [self._on_response]},
             ),
@@ -93,16 +96,21 @@ class Transport:
         self._sdk.close()
         self._release_logs()
 
-    def post(self, endpoint: str, body: Json) -> Received:
+    def send(self, request: Request) -> Received:
         """Raises Unreachable, TimeoutError, Broken, or what is final for the trial or the run."""
-        self._post.deadline, self._post.hops = monotonic() + self._timeout, 0
-        self._posting.add(threading.get_ident())
+        self._current.deadline, self._current.hops = monotonic() + self._timeout, 0
+        self._sending.add(threading.get_ident())
         try:
             if self._closed:
                 raise Stop("The run has ended.")
             # The body goes out as built and comes back unparsed: the SDK's typed methods are slow
             # to import and to run, and real servers do not keep to their types.
-            response = self._sdk.post(f"/{endpoint}", body=body, cast_to=_http.Response)
+            response = getattr(self._sdk, request.method.lower())(
+                f"/{request.endpoint}",
+                cast_to=httpx2.Response,
+                options={"headers": request.headers},
+                **({} if request.body is None else {"body": request.body}),
+            )
         except openai.APIStatusError as error:
             response = error.response
         # Which errors the SDK wraps in its own, and which it lets through, depends on its version.
@@ -111,7 +119,7 @@ class Transport:
             # The library's own error is dropped, since a traceback would show its URL.
             raise self._sorted(cause or error) from None
         finally:
-            self._posting.discard(threading.get_ident())
+            self._sending.discard(threading.get_ident())
             self._release_logs()
         return Received(
             status=200 if response.is_success else response.status_code,
@@ -123,22 +131,22 @@ class Transport:
         words = self._hide(str(error)) or type(error).__name__
         if isinstance(error, Unmeasured):
             return error
-        if isinstance(error, _http.TooManyRedirects):
+        if isinstance(error, httpx2.TooManyRedirects):
             return Stop(f"The server redirects over {MAX_REDIRECTS} times. Check --arith-base-url.")
-        if isinstance(error, _http.ConnectError | _http.ConnectTimeout | _http.ProxyError):
+        if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
             return Unreachable(words)
-        if isinstance(error, _http.TimeoutException | TimeoutError):
+        if isinstance(error, httpx2.TimeoutException | TimeoutError):
             return TimeoutError()
         return Broken(words)
 
-    def _on_request(self, request: Any) -> None:
-        if self._post.hops:
+    def _on_request(self, request: httpx2.Request) -> None:
+        if self._current.hops:
             self._before_redirect()
-        self._post.hops += 1
+        self._current.hops += 1
         request.extensions["trace"] = self._on_event
 
     def _on_event(self, event: str, info: Json) -> None:
-        """Make each new connection's reads end by the deadline of the POST that is using it.
+        """Make each new connection's reads end by the deadline of the request that is using it.
 
         The library's timeout starts again with every byte, so a trickle would outlast it.
         """
@@ -148,29 +156,31 @@ class Transport:
         read = stream.read
 
         def read_in_time(max_bytes: int, timeout: float | None = None) -> Any:
-            if (left := self._post.deadline - monotonic()) <= 0:
+            if (left := self._current.deadline - monotonic()) <= 0:
                 raise TimeoutError
             return read(max_bytes, left)
 
         stream.read = read_in_time
 
-    def _on_response(self, response: Any) -> None:
+    def _on_response(self, response: httpx2.Response) -> None:
         """Read the body before the SDK does, which would take one of any size."""
         limit = MAX_REPLY_BYTES if response.is_success else MAX_ERROR_BYTES
-        packed = bytearray()
-        for chunk in response.stream:
-            packed += chunk
-            if len(packed) > limit:
-                break
-        response.stream.close()
-        body = _unpacked(bytes(packed), response.headers.pop("content-encoding", ""), limit + 1)
-        if response.is_success and max(len(packed), len(body)) > limit:
+        # A response can be read only once, so a copy reads it. httpx2 unpacks 1 MiB at a time.
+        copy = httpx2.Response(200, headers=response.headers, stream=response.stream)
+        body = bytearray()
+        with closing(copy):
+            for chunk in copy.iter_bytes():
+                body += chunk
+                if len(body) > limit:
+                    break
+        if response.is_success and len(body) > limit:
             raise TrialError(f"the reply is over the limit of {limit:,} bytes")
-        response.stream = _http.ByteStream(body[:limit])
+        response.headers.pop("content-encoding", None)
+        response.stream = httpx2.ByteStream(bytes(body[:limit]))
 
     def _release_logs(self) -> None:
-        """A POST that an interrupted run left behind logs its URL when it ends."""
-        if self._closed and not self._posting:
+        """Remove our log filter, unless a request is still in flight and may log its URL."""
+        if self._closed and not self._sending:
             for name in _LOGGERS:
                 logging.getLogger(name).removeFilter(self._hide_in_log)
 
@@ -182,11 +192,10 @@ class Transport:
         return True
 
 
-def _unpacked(packed: bytes, encoding: str, most: int) -> bytes:
-    """Stops near `most` bytes. httpx would unpack each chunk whole, and a kilobyte can be a GB."""
-    match encoding.strip().lower():
-        case "gzip" | "x-gzip" | "deflate":
-            return zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(packed, most)
-        case "br":
-            return bytes(brotli.Decompressor().process(packed, output_buffer_limit=most))
-    return packed
+def _is_loopback(host: str) -> bool:
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return host.rstrip(".").rpartition(".")[2] == "localhost"
+    # Servers print 0.0.0.0 as their address, and a connection to it stays on this machine.
+    return address.is_loopback or address.is_unspecified

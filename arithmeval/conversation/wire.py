@@ -1,6 +1,8 @@
 """Reading the parts of a body that both APIs share, however a server bends them."""
 
 import json
+import re
+from collections.abc import Iterable
 from typing import Any
 
 from arithmeval.conversation.types import RequestedCall
@@ -74,7 +76,7 @@ def echoed_arguments(call: RequestedCall) -> str:
 
 
 def read_usage(body: Json, input_name: str, output_name: str) -> Usage:
-    """Counts that are all zero are unknown: no prompt is that short."""
+    """Read the tokens and the cost. Counts that are all zero are unknown."""
     usage = body.get("usage")
     if counts_nothing(body):
         return Usage()
@@ -85,7 +87,55 @@ def read_usage(body: Json, input_name: str, output_name: str) -> Usage:
         # Gemini leaves its thinking out of the output's count, but not out of the total.
         left_out = None if output is None else total - prompt - output
         output, reasoning = total - prompt, reasoning or left_out
-    return Usage(input_tokens=prompt, output_tokens=output, reasoning_tokens=reasoning)
+    return Usage(
+        input_tokens=prompt,
+        output_tokens=output,
+        reasoning_tokens=reasoning,
+        cached_tokens=_cached_tokens(usage, input_name),
+        cost=_cost(usage),
+    )
+
+
+def _cached_tokens(usage: Any, input_name: str) -> int | None:
+    counts = (
+        _count(field(usage, f"{input_name}_details"), "cached_tokens"),
+        _count(usage, "prompt_cache_hit_tokens"),  # DeepSeek
+        _count(usage, "num_cached_tokens"),  # Mistral
+        _count(usage, "cached_tokens"),  # Together
+    )
+    return max((count for count in counts if count is not None), default=None)
+
+
+def _cost(usage: Any) -> float | None:
+    """Return what the server says that the request cost, in dollars."""
+    if (ticks := _count(usage, "cost_in_usd_ticks")) is not None and ticks < 10**20:
+        return ticks / 10**10  # xAI
+    cost = _dollars(field(usage, "cost"))
+    if cost is not None and field(usage, "is_byok") is True:
+        # With the user's own key for the provider, OpenRouter's figure is only its fee.
+        upstream = _dollars(field(field(usage, "cost_details"), "upstream_inference_cost"))
+        return None if upstream is None else cost + upstream
+    return cost
+
+
+def _dollars(amount: Any) -> float | None:
+    is_number = isinstance(amount, int | float) and not isinstance(amount, bool)
+    return float(amount) if is_number and 0 <= amount < 10**10 else None
+
+
+def was_given_up(body: Json, texts: Iterable[str]) -> bool:
+    """Whether Ollama gave up on the model, which it does after 31 equal tokens.
+
+    It then sends every count as zero. A server that never counts does the same for a whole
+    reply, so one of the `texts` must also end in the repeated token, which may be a blank.
+    """
+    if not counts_nothing(body):
+        return False
+    endings = (text[-2000:][::-1] for text in texts)
+    return any(
+        re.match(r"\s{30}", ending) or re.match(r"(.{1,30}?)\1{29}", "".join(ending.split()))
+        for ending in endings
+    )
 
 
 def counts_nothing(body: Json) -> bool:

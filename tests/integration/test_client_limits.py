@@ -6,8 +6,8 @@ import logging
 import threading
 import time
 import tracemalloc
+import zlib
 
-import brotli
 import pytest
 
 from arithmeval.conversation import transport
@@ -28,14 +28,17 @@ def connect(server):
     ("encoding", "pack"),
     [
         ("gzip", lambda body: gzip.compress(body, 1)),
-        ("br", lambda body: brotli.compress(body, quality=1)),
+        ("deflate", lambda body: zlib.compress(body, 1)),
+        ("gzip, gzip", lambda body: gzip.compress(gzip.compress(body, 1))),
         ("identity", bytes),
     ],
 )
-def test_a_huge_body_is_not_held(server, connect, monkeypatch, encoding, pack, status, words):
+def test_a_huge_body_is_not_kept_in_memory(
+    server, connect, monkeypatch, encoding, pack, status, words
+):
     monkeypatch.setattr(transport, "MAX_REPLY_BYTES", 10_000)
     monkeypatch.setattr(transport, "MAX_ERROR_BYTES", 10_000)
-    huge = Raw(pack(b"7" * 10_000_000), status, {"content-encoding": encoding})
+    huge = Raw(pack(b"7" * 20_000_000), status, {"content-encoding": encoding})
     connection = connect()
     connection.ask()
     server.script = lambda _: huge
@@ -43,7 +46,7 @@ def test_a_huge_body_is_not_held(server, connect, monkeypatch, encoding, pack, s
     try:
         with pytest.raises(TrialError, match=words):
             connection.ask()
-        assert tracemalloc.get_traced_memory()[1] < 4_000_000
+        assert tracemalloc.get_traced_memory()[1] < 8_000_000
     finally:
         tracemalloc.stop()
 

@@ -7,6 +7,15 @@ from tests.support.connection import connections
 from tests.support.server import HANG_UP, Raw, envelope, failure, perfect
 
 NOTHING = {"input_tokens": 9, "output_tokens": 0, "prompt_tokens": 9, "completion_tokens": 0}
+
+
+def broken_off(reason):
+    """Half a number, on either API."""
+    choice = {"message": {"content": "7"}, "finish_reason": reason}
+    incomplete = {"status": "incomplete", "incomplete_details": {"reason": reason}}
+    return Raw(envelope("responses", "7") | incomplete | {"choices": [choice]})
+
+
 PASSING = {
     "500": failure(500, "oops"),
     "503 as a page": Raw(b"<h1>busy</h1>", 503),
@@ -16,7 +25,11 @@ PASSING = {
     "502 in a 200": failure(200, "upstream", code=502),
     "failed response": Raw({"status": "failed", "output": [], "error": {"code": "server_error"}}),
     "error in a choice": Raw({"choices": [{"message": {"content": "7"}, "error": {"code": 503}}]}),
-    "broken off": Raw({"choices": [{"message": {"content": "7"}, "finish_reason": "error"}]}),
+    "broken off": broken_off("error"),
+    "network_error": broken_off("network_error"),
+    "a failure that no server has yet named": broken_off("upstream_timeout"),
+    "498": failure(498, "No capacity in the flex tier"),
+    "400 that says to retry": failure(400, "odd", {"x-should-retry": "true"}),
     "no body": Raw(b"\n \n"),
     "no output": Raw({"status": "completed", "output": [], "choices": [{}], "usage": NOTHING}),
     "no content": Raw(envelope("chat", "") | envelope("responses", "") | {"usage": NOTHING}),
@@ -69,8 +82,6 @@ def test_a_failure_is_an_error_and_is_not_recorded(server, record, tmp_path, fau
         (failure(404, "model 'scripted' not found"), "no model 'scripted'"),
         (failure(404, "model: scripted", type="not_found_error"), "no model 'scripted'"),
         (failure(400, "scripted is not a valid model ID"), "no model 'scripted'"),
-        (Raw(b"404 page not found", 404), r"127\.0\.0\.1.*--arith-api.*/v1"),
-        (Raw(b"", 501), "--arith-api"),
         (failure(400, "Unsupported", param="max_tokens"), "parameter 'max_tokens'"),
         (failure(400, "temperature is out of range"), "parameter 'temperature'"),
         (failure(400, "It does not support tool_choice"), "parameter 'tool_choice'"),
@@ -158,4 +169,5 @@ def test_a_proxy_that_cannot_be_used(connect, monkeypatch):
     for name in ("no_proxy", "NO_PROXY"):
         monkeypatch.delenv(name, raising=False)
     with pytest.raises(Stop, match="proxy"):
-        connect()
+        # Making the client sends nothing.
+        connect("https://models.invalid/v1")

@@ -3,7 +3,6 @@
 import gzip
 import json
 
-import brotli
 import pytest
 
 from arithmeval.conversation.loop import converse
@@ -246,8 +245,7 @@ def test_a_recorded_reply_in_which_the_model_never_ran(api):
         converse(prompting, arm, Problem.from_str("3 + 4"), lambda *_: reply, list)
 
 
-@pytest.mark.parametrize(("name", "pack"), [("gzip", gzip.compress), ("br", brotli.compress)])
-def test_a_compressed_body_is_stored_decoded(ask, api, tmp_path, name, pack):
-    body = pack(json.dumps(envelope(api, text="surely 7")).encode())
-    assert ask(Raw(body, headers={"content-encoding": name})).correct
+def test_a_compressed_body_is_stored_decoded(ask, api, tmp_path):
+    body = gzip.compress(json.dumps(envelope(api, text="surely 7")).encode())
+    assert ask(Raw(body, headers={"content-encoding": "gzip"})).correct
     assert "surely 7" in next(tmp_path.rglob("add_*")).read_text()
