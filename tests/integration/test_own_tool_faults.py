@@ -19,7 +19,8 @@ from arithmeval.tools.user_code import UserCode
 
 pool = concurrent.futures.ThreadPoolExecutor()
 code = UserCode(timeout=0.2)
-for stuck in lambda: asyncio.to_thread(time.sleep, 999), lambda: pool.submit(time.sleep, 999).result():
+sleep = time.sleep, 999
+for stuck in lambda: asyncio.to_thread(*sleep), lambda: pool.submit(*sleep).result():
     try:
         code.call(stuck)
     except TimeoutError:
@@ -105,7 +106,7 @@ def test_a_rerun_runs_the_tool_and_shows_its_changed_output(own, server, api):
     assert arm.ask() == arm.rerun()
     arm.change(tools=sheet_that(lambda formula: 0))
     arm.rerunner = type(arm.rerunner)(arm.settings)
-    with pytest.raises(RequestChanged, match='request 2 .*\n.*\n  - "7"\n  \\+ "0"'):
+    with pytest.raises(RequestChanged, match=r'request 2 .*\n.*\n  - "7"\n  \+ "0"'):
         arm.rerun()
     assert len(server.requests) == 2
 
