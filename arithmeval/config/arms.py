@@ -3,9 +3,10 @@
 import json
 from dataclasses import replace
 
-from arithmeval.conversation.secrets import fault_of_param
 from arithmeval.core.arm import Arm, ArmSpec
+from arithmeval.core.credentials import fault_of_param
 from arithmeval.core.prompting import DIVISION_NOTE
+from arithmeval.core.secrets import alike
 from arithmeval.tools.calculate import CALCULATE
 from arithmeval.tools.evaluate import EVALUATE
 from arithmeval.tools.function import as_tool, schema_without_fields
@@ -73,9 +74,9 @@ def spec_in_recording(arm: Arm, recorded: ArmSpec | None) -> ArmSpec:
     Older recordings lack what a parameter's `= Field(...)` says. Their tools have not changed.
     """
     spec = spec_of(arm)
-    if recorded and recorded.tools != spec.tools:
+    if recorded and not alike(recorded.tools, spec.tools):
         older = tuple(schema_without_fields(each) for each in arm.tools)
-        if recorded.tools == older:
+        if alike(recorded.tools, older):
             return replace(spec, tools=older)
     return spec
 

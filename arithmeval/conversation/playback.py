@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from arithmeval.conversation.secrets import hide
 from arithmeval.conversation.types import Exchange, Request, Response
 from arithmeval.core.errors import RequestChanged
+from arithmeval.core.secrets import alike, hide
 from arithmeval.core.tool import Json
 
-alike = __import__("operator").eq
 # openai-agents draws a new one for every run. It only routes the request.
 _IGNORED = ("prompt_cache_key",)
 _DIFFERENCES_SHOWN = 3

@@ -6,6 +6,8 @@ readers of both APIs look at.
 
 import json
 import re
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -13,9 +15,11 @@ from arithmeval.conversation import chat, responses
 from arithmeval.conversation.types import Request, Response
 from arithmeval.conversation.wire import field, objects, parse_body
 from arithmeval.core.errors import TrialError
+from arithmeval.core.secrets import hide
 from arithmeval.core.tool import Json
 
 _LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
+_TEXTS = ("delta", "content", "arguments", "reasoning", "reasoning_content", "refusal")
 # The table of faults retries an error with this code.
 _BROKE_OFF = {"error": {"code": 500, "message": "the stream broke off before its end"}}
 _NOT_STREAMED = {"error": {"code": 400, "message": "the server did not send the stream asked for"}}
@@ -39,6 +43,40 @@ def joined(request: Request, response: Response) -> Response:
         # The SDK would find no event in it, and the agent would seem to have had an empty reply.
         body = _NOT_STREAMED
     return replace(response, text=json.dumps(body))
+
+
+def without_secrets(stream: str) -> str:
+    """Hide a secret that the stream spreads over several events, where `hide` cannot see it.
+
+    The first piece of such a text gets the whole of it, and the others are left empty.
+    """
+    parts = re.split(r"(?m)^data:([^\r\n]*)", stream)
+    events = {place: parse_body(parts[place]) for place in range(1, len(parts), 2)}
+    texts = defaultdict(list)
+    for place, event in events.items():
+        for text_id, parent, key in _pieces(event):
+            texts[text_id].append((place, parent, key))
+    for pieces in texts.values():
+        whole = "".join(parent[key] for _, parent, key in pieces)
+        if (hidden := hide(whole)) != whole:
+            for place, parent, key in pieces:
+                parent[key], hidden = hidden, ""
+                parts[place] = f" {json.dumps(events[place])}"
+    return "".join(f"data:{part}" if place % 2 else part for place, part in enumerate(parts))
+
+
+def _pieces(value: Any, path: str = "") -> Iterator[tuple[str, Json, str]]:
+    """Yield each piece of text in an event: what it is a part of, its object, and its key."""
+    if isinstance(value, list):
+        for each in value:
+            yield from _pieces(each, path)
+    elif isinstance(value, dict):
+        path += str([value.get(key) for key in ("index", "output_index")])
+        for key, each in value.items():
+            if key in _TEXTS and isinstance(each, str):
+                yield f"{path}{key}", value, key
+            elif key in ("choices", "delta", "tool_calls", "function"):
+                yield from _pieces(each, f"{path}{key}")
 
 
 def _join(endpoint: str, text: str) -> Any:

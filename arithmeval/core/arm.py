@@ -8,6 +8,7 @@ from dataclasses import KW_ONLY, dataclass, field, fields
 from functools import partial
 from typing import Any, Self
 
+from arithmeval.core.secrets import alike
 from arithmeval.core.tool import Json, Tool
 
 Agent = Callable[..., Any]
@@ -127,7 +128,7 @@ class ArmSpec:
     def request_changes(self, recorded: Self) -> list[str]:
         """Name the fields that differ from the recorded arm's, and so alter its requests."""
         names = (each.name for each in fields(self) if each.name not in _GRADING_ONLY)
-        return [name for name in names if getattr(self, name) != getattr(recorded, name)]
+        return [name for name in names if not alike(getattr(self, name), getattr(recorded, name))]
 
 
 def is_arm_name(name: object) -> bool:

@@ -11,6 +11,7 @@ from arithmeval.conversation.loop import converse
 from arithmeval.conversation.throttle import Throttle
 from arithmeval.core.arm import ArmSpec
 from arithmeval.core.errors import TrialError, UserCodeError
+from arithmeval.core.secrets import hide_all
 from arithmeval.core.trial import Conversation, TrialKey
 from arithmeval.run.user_arms import (
     ToolRecord,
@@ -65,7 +66,8 @@ class Asker:
                 self.throttle.halt(f"{failing} keeps failing. Last: {error}")
             raise
         self._failing.clear()
-        return conversation
+        # A live run then grades exactly what a replay will read.
+        return hide_all(conversation)
 
     def failed_tools(self) -> dict[TrialKey, str]:
         """Return each trial that called a tool which raised on every call, with the reason."""

@@ -10,6 +10,7 @@ from arithmeval.conversation.loop import converse
 from arithmeval.conversation.playback import Playback
 from arithmeval.core.arm import Arm, ArmSpec
 from arithmeval.core.errors import RequestChanged
+from arithmeval.core.secrets import hide_all
 from arithmeval.core.trial import Conversation, TrialKey
 from arithmeval.run.user_arms import UserArms, declared, takes_client
 from arithmeval.storage.cassette import TrialCassette
@@ -37,10 +38,10 @@ class Rerunner:
         spec = self._settings.arms[key.arm]
         arm = declared(spec)
         if arm.agent:
-            return self._rerun_agent(key, arm, cassette)
+            return hide_all(self._rerun_agent(key, arm, cassette))
         send = Playback(cassette.exchanges()).send
         answer = partial(self._user_arms.run_tools, key, arm)
-        return converse(self._settings.prompting, spec, key.problem, send, answer)
+        return hide_all(converse(self._settings.prompting, spec, key.problem, send, answer))
 
     def close(self) -> None:
         self._user_arms.close()

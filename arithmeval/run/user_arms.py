@@ -18,10 +18,10 @@ from arithmeval.config import arms
 from arithmeval.config.settings import Settings
 from arithmeval.conversation.agent import AgentRun, turns_of
 from arithmeval.conversation.agent_relay import Relay, TooManyRequests
-from arithmeval.conversation.secrets import hide as hide_in_message
 from arithmeval.conversation.types import Request, RequestedCall, Response
 from arithmeval.core.arm import Agent, Arm, ArmSpec, bind_agent, client_parameter
 from arithmeval.core.errors import ArmRefused, TrialError, UserCodeError
+from arithmeval.core.secrets import hide_in_message
 from arithmeval.core.tool import ERROR, Tool
 from arithmeval.core.trial import TrialKey
 from arithmeval.tools.calls import run_call

@@ -21,6 +21,7 @@ from arithmeval.conversation.loop import APIS, converse
 from arithmeval.conversation.types import Exchange, Request, RequestedCall, Response, Send
 from arithmeval.core.arm import ArmSpec
 from arithmeval.core.prompting import Prompting
+from arithmeval.core.secrets import alike
 from arithmeval.core.tool import Json
 from arithmeval.core.trial import Conversation
 from arithmeval.storage.versioned import require_readable
@@ -41,7 +42,7 @@ def _same_endpoint(ours: HttpRequest, theirs: HttpRequest) -> bool:
 
 
 def _same_body(ours: HttpRequest, theirs: HttpRequest) -> bool:
-    return bool(ours.body == theirs.body or json.loads(ours.body) == json.loads(theirs.body))
+    return bool(ours.body == theirs.body or alike(json.loads(ours.body), json.loads(theirs.body)))
 
 
 def _http_request(url: str, request: Request) -> HttpRequest:
@@ -144,7 +145,7 @@ class TrialCassette:
     def agent_run(self, question: str) -> AgentRun:
         """Return what an agent did, which must have been asked this question."""
         request, recorded = self._cassette.data[-1]
-        if request.uri != _AGENT_URL or json.loads(request.body) != {"question": question}:
+        if request.uri != _AGENT_URL or not alike(json.loads(request.body), {"question": question}):
             raise ValueError(_NOT_RECORDED)
         response = _response(recorded)
         reply = json.loads(response.text)["reply"]
@@ -186,11 +187,13 @@ class TrialCassette:
         return dict(json.loads(self._cassette.requests[self._cassette.play_count].body))
 
     def _append(self, url: str, request: Request, response: Response) -> None:
-        kind = "text/event-stream" if streams.is_stream(request, response) else "application/json"
+        kind, text = "application/json", response.text
+        if streams.is_stream(request, response):
+            kind, text = "text/event-stream", streams.without_secrets(text)
         recorded: dict[str, Any] = {
             "status": {"code": response.status, "message": HTTPStatus(response.status).phrase},
             "headers": {"content-type": [kind]},
-            "body": {"string": response.text},
+            "body": {"string": text},
             "seconds": response.seconds,
         }
         self._cassette.append(_http_request(url, request), recorded)

@@ -346,17 +346,18 @@ def test_a_sync_agent_may_ask_for_an_async_client(own):
     assert own(agent=agent).ask().text == "7"
 
 
-def test_a_secret_is_not_recorded_and_the_rerun_needs_none(own, server, monkeypatch):
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_secret_is_not_recorded_and_the_rerun_needs_none(own, server, monkeypatch, stream):
     key = "hush-1234567890abcdef"
     monkeypatch.setenv("OPENAI_API_KEY", key)
 
     def agent(question, client, model):
         assert key not in client.api_key
-        return on_chat(question, client, model, tool=lambda arguments: f"7 from {key}")
+        return on_chat(question, client, model, stream, lambda arguments: f"7 from {key}")
 
     arm = own(agent=agent)
     talk = arm.ask()
     assert server.requests[0].headers["authorization"] == f"Bearer {key}"
-    assert key not in arm.path().read_text() + repr(talk)
+    assert key[-6:] not in arm.path().read_text() + repr(talk)
     monkeypatch.delenv("OPENAI_API_KEY")
-    assert arm.rerun().calls == talk.calls
+    assert arm.rerun().text == talk.text == "7 from [redacted]"
