@@ -2,7 +2,7 @@
 
 import pytest
 
-from arithmeval.core.errors import Stop, ToolsUnsupported, TrialError
+from arithmeval.core.errors import NoSuchEndpoint, Stop, ToolsUnsupported, TrialError
 from tests.support.connection import connections
 from tests.support.server import HANG_UP, Raw, envelope, failure, perfect
 
@@ -35,6 +35,7 @@ PASSING = {
     "no content": Raw(envelope("chat", "") | envelope("responses", "") | {"usage": NOTHING}),
     "no content or usage": Raw(envelope("chat") | envelope("responses") | {"usage": None}),
 }
+NEEDS_RESPONSES = "Function tools with reasoning_effort are not supported for it on Chat."
 NO_ENDPOINTS = failure(503, "No endpoints found that support tool use.")
 
 
@@ -74,6 +75,14 @@ def test_a_failure_is_an_error_and_is_not_recorded(server, record, tmp_path, fau
         (failure(400, "Your credit balance is too low to use the API."), "out of quota"),
         (failure(402, "Insufficient credits"), "out of quota"),
         (failure(429, "no", details=[{"quotaId": "RequestsPerDayPerModel"}]), "out of quota"),
+        (failure(400, "You have reached your specified API usage limits."), "out of quota"),
+        (failure(429, "no", details={"error_code": "enforced_spend_limit_reached"}), "of quota"),
+        (failure(400, "Access is blocked.", code="blocked_api_access"), "out of quota"),
+        (failure(403, "Key limit exceeded (monthly limit)"), "out of quota.*monthly limit"),
+        (failure(400, NEEDS_RESPONSES, param="reasoning_effort"), "Pass --arith-api responses"),
+        (failure(400, "Invalid schema", param="tools[0].function.parameters"), "--arith-arms"),
+        (failure(422, "A tool needs a description."), "--arith-arms"),
+        (failure(400, "Unrecognized request argument supplied: temperature"), "'temperature'"),
         (failure(401, "no"), "OPENAI_API_KEY"),
         (failure(403, "no"), "OPENAI_API_KEY"),
         (Raw([{"error": {"message": "API key not valid"}}], 400), "API key not valid"),
@@ -128,6 +137,8 @@ def test_any_other_error_costs_one_trial_and_gives_the_servers_words(server, con
     [
         (failure(400, "tiny does not support tools"), 1),
         (failure(400, "`tool calling` is not supported with this model"), 1),
+        (failure(400, "Unsupported parameter: 'tools'", param="tools"), 1),
+        (failure(400, "Unrecognized request argument supplied: tools"), 1),
         (failure(404, "No endpoints found that support tool use."), 1),
         (failure(500, "tools param requires --jinja flag"), 6),
     ],
@@ -154,6 +165,44 @@ def test_tools_that_have_worked_are_never_unsupported(server, connect, fault):
     with pytest.raises(TrialError, match="support tool"):
         connection.ask(arm="tool")
     assert connection.ask(arm="tool").text == "7"
+
+
+@pytest.mark.parametrize("fault", [Raw(b"404 page not found", 404), Raw(b"", 405), Raw(b"", 501)])
+def test_a_missing_api_leaves_the_other_to_be_tried(server, connect, fault):
+    fail_first(server, fault, 1)
+    connection = connect()
+    with pytest.raises(NoSuchEndpoint, match=r"127\.0\.0\.1.*--arith-api.*/v1"):
+        connection.ask()
+    assert connection.ask().text == "7"
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        failure(400, "Your prompt has 9000 input tokens.", param="input_tokens"),
+        failure(400, "'max_tokens' is too large for the context length left.", param="max_tokens"),
+        failure(400, "That went badly.", param="a_thing_never_sent"),
+        failure(400, "No. See https://docs.example/reasoning#max_tokens"),
+        failure(400, "The model's reasoning was lost."),
+        failure(400, "Invalid Responses API request", code="invalid_prompt"),
+        failure(500, "oops", {"x-should-retry": "false"}),
+        failure(429, "no", {"x-should-retry": "false"}),
+    ],
+    ids=lambda fault: fault.body["error"]["message"],
+)
+def test_an_error_of_one_request_is_not_retried_and_blames_no_parameter(server, connect, fault):
+    fail_first(server, fault, 1)
+    connection = connect()
+    with pytest.raises(TrialError, match=fault.body["error"]["message"]):
+        connection.ask(reasoning={"effort": "low"}, max_tokens=99)
+    assert (connection.ask().text, len(server.requests)) == ("7", 2)
+
+
+@pytest.mark.parametrize("api", ["chat"])
+def test_an_unknown_finish_reason_is_neither_graded_nor_retried(server, connect):
+    fail_first(server, broken_off("moonrise"), 1)
+    with pytest.raises(TrialError, match="finish_reason 'moonrise'"):
+        connect().ask()
 
 
 def test_connection_refused(server, connect):

@@ -10,10 +10,12 @@ from arithmeval.conversation.types import Response
 from arithmeval.core.arm import ArmSpec
 from arithmeval.core.errors import NeverRan
 from arithmeval.core.prompting import Prompting
-from generators import Problem
+from arithmeval.stats.spending import spending
+from generators import restore
 from tests.support.server import Raw, call, envelope, failure, perfect
 
 SUM = call(3, "+", 4)
+FLAGGED = "Invalid prompt: it was flagged. See https://docs.example/guides/reasoning#advice"
 
 
 @pytest.fixture
@@ -169,6 +171,14 @@ def test_arguments_cut_off_at_the_limit_get_no_further_round(ask, server, api, t
     [
         (failure(400, "bad call", code="tool_use_failed", failed_generation="7"), "bad_call", "7"),
         (failure(500, "error parsing tool call: raw='{7]', err=invalid"), "bad_call", "{7]"),
+        (failure(400, "Parsing failed.", code="output_parse_failed"), "bad_call", ""),
+        (failure(500, "Failed to parse input at pos 9: <call>7"), "bad_call", "<call>7"),
+        (failure(500, "It does not match the expected peg-native format"), "bad_call", ""),
+        (failure(500, "It does not match the expected peg-gemma4 format"), "bad_call", ""),
+        (failure(500, "XML syntax error on line 3: unexpected EOF"), "bad_call", ""),
+        (failure(500, "expected element type <function> but have <parameter>"), "bad_call", ""),
+        (failure(400, FLAGGED, code="invalid_prompt"), "refused", ""),
+        (failure(200, FLAGGED, code="invalid_prompt"), "refused", ""),
         (failure(500, "prediction aborted, token repeat limit reached"), "truncated", ""),
         (failure(400, "No finish: max_tokens or model output limit was reached."), "truncated", ""),
         (failure(400, "It was filtered.", code="content_filter", param="prompt"), "refused", ""),
@@ -176,7 +186,7 @@ def test_arguments_cut_off_at_the_limit_get_no_further_round(ask, server, api, t
     ],
 )
 def test_a_miss_that_arrives_as_an_error_is_recorded_not_retried(ask, server, error, cause, text):
-    trial = ask(error, param=["max_tokens=99"])
+    trial = ask(error, param=["max_tokens=99", "reasoning.effort=low"])
     assert (trial.measured, trial.cause, trial.text) == (True, cause, text)
     assert len(server.requests) == 1
 
@@ -193,6 +203,49 @@ def test_a_miss_that_arrives_as_an_error_is_recorded_not_retried(ask, server, er
 def test_a_finish_reason_with_a_suffix(ask, choice, reason, cause):
     usage = {"prompt_tokens": 9, "completion_tokens": 0, "total_tokens": 9}
     assert ask({"choices": [choice | {"finish_reason": reason}], "usage": usage}).cause == cause
+
+
+@pytest.mark.parametrize("api", ["chat"])
+@pytest.mark.parametrize(
+    ("reason", "text", "arm", "cause"),
+    [
+        ("repetition", "7", "plain", "truncated"),
+        ("model_context_window_exceeded", "7", "plain", "truncated"),
+        ("sensitive", "7", "plain", "refused"),
+        ("eos", "7", "plain", None),
+        ("tool_calls", None, "tool", "bad_call"),
+        ("tool_calls", "I will add 3 and 4.", "tool", "bad_call"),
+        ("tool_calls", "7", "plain", None),
+    ],
+)
+def test_a_finish_reason(ask, reason, text, arm, cause):
+    body = envelope("chat", text)
+    finish(body, reason)
+    assert ask(body, arm=arm).cause == cause
+
+
+@pytest.mark.parametrize(
+    ("more", "cached", "cost"),
+    [
+        ({}, None, None),
+        ({"{}_tokens_details": {"cached_tokens": 16}, "cost": 0.00025}, 16, 0.00025),
+        ({"num_cached_tokens": 16, "cost": 0}, 16, 0),
+        ({"prompt_cache_hit_tokens": 16, "cost_in_usd_ticks": 2_500_000}, 16, 0.00025),
+        ({"cost": 1, "is_byok": True, "cost_details": {"upstream_inference_cost": 20}}, None, 21),
+        ({"cached_tokens": "many", "cost": float("nan")}, None, None),
+    ],
+)
+def test_cached_tokens_and_the_servers_cost(ask, api, more, cached, cost):
+    body, prompt = envelope(api, text="7"), "input" if api == "responses" else "prompt"
+    body["usage"] |= {key.format(prompt): value for key, value in more.items()}
+    spent = spending([ask(body)], ())
+    assert (spent.cached_tokens, spent.cost, spent.unpriced) == (cached, cost, cost is None)
+
+
+def test_cached_tokens_cost_the_third_price(ask, api):
+    body = envelope(api, text="7")
+    body["usage"]["cached_tokens"] = 16
+    assert spending([ask(body)], (2, 10, 0.5)).cost == (4 * 2 + 5 * 10 + 16 * 0.5) / 1e6
 
 
 def test_missing_usage_is_unknown(ask, api):
@@ -214,9 +267,9 @@ def test_reasoning_tokens(ask, api, stated, total, expected):
     assert (trial.usage.output_tokens, trial.usage.reasoning_tokens) == expected
 
 
-@pytest.mark.parametrize("name", ["resp_1234", "resp_" + "f" * 32])
-def test_a_reply_that_ollama_gave_up_on(ask, api, name):
-    body = envelope(api, text="7." + "0" * 31) | {"id": name}
+@pytest.mark.parametrize("token", ["0", " so", "\n"])
+def test_a_reply_that_ollama_gave_up_on(ask, api, token):
+    body = envelope(api, text="7." + token * 31)
     body["usage"] = dict.fromkeys(body["usage"], 0)
     finish(body, None)
     trial = ask(body)
@@ -224,8 +277,9 @@ def test_a_reply_that_ollama_gave_up_on(ask, api, name):
 
 
 def test_a_gateway_that_counts_nothing(ask, api):
-    body = envelope(api, text="7") | {"id": "resp_" + "f" * 32}
+    body = envelope(api, text="7") | {"id": "resp_1"}
     body["usage"] = dict.fromkeys(body["usage"], 0)
+    finish(body, None)
     trial = ask(body)
     assert (trial.outcome, trial.usage.input_tokens) == ("correct", None)
 
@@ -242,7 +296,7 @@ def test_a_recorded_reply_in_which_the_model_never_ran(api):
     reply = Response(status=200, text=json.dumps(envelope(api, text="") | {"usage": None}))
     prompting, arm = Prompting(model="scripted", api=api), ArmSpec(name="plain")
     with pytest.raises(NeverRan):
-        converse(prompting, arm, Problem.from_str("3 + 4"), lambda *_: reply, list)
+        converse(prompting, arm, restore("3 + 4"), lambda *_: reply, list)
 
 
 def test_a_compressed_body_is_stored_decoded(ask, api, tmp_path):

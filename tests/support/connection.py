@@ -9,7 +9,7 @@ from arithmeval.conversation.throttle import Throttle
 from arithmeval.core.prompting import Prompting
 from arithmeval.tools.calculate import CALCULATE
 from arithmeval.tools.calls import run_call
-from generators import Problem
+from generators import restore
 
 
 class FakeClock:
@@ -47,7 +47,7 @@ class Connection:
         prompting = Prompting(model="scripted", api=self.api, params=params)
         with self.throttle.trial(2 if arm == "tool" else 1):
             return converse(
-                prompting, spec_of(BUILT_IN[arm]), Problem.from_str(problem), self._send, _answer
+                prompting, spec_of(BUILT_IN[arm]), restore(problem), self._send, _answer
             )
 
     def ask_many(self, count, arm="plain"):
