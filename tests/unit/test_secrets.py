@@ -1,9 +1,14 @@
-"""What counts as a secret in a URL, a parameter and a message."""
+"""What counts as a secret in a URL, a parameter, a message and a stored text."""
+
+import json
+from dataclasses import replace
 
 import pytest
 
 from arithmeval.core.credentials import fault_of_param, holds_secret, shown_url
-from arithmeval.core.secrets import hide_in_message
+from arithmeval.core.prompting import Prompting
+from arithmeval.core.secrets import alike, hide, hide_in_message, shell_join
+from arithmeval.report.document import quoted
 
 KEY = "plain/words+only"
 
@@ -88,3 +93,79 @@ def test_a_key_is_hidden_however_it_is_spelt(monkeypatch, spelling):
 def test_a_placeholder_key_garbles_no_word(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "test")
     assert hide_in_message("Run pytest") == "Run pytest"
+
+
+@pytest.mark.parametrize(
+    ("text", "hidden"),
+    [
+        (f"é\n{KEY}.", "é\n[redacted]."),
+        ("postgres://app:pä@ss/w0rd@db/x", "postgres://app:[redacted]@db/x"),
+        ("redis://:hunter2@db,me@home", "redis://:[redacted]@db,me@home"),
+        (
+            "https://h/rates?apiKey=hunter2hunter2&to=EUR",
+            "https://h/rates?apiKey=[redacted]&to=EUR",
+        ),
+        ("key:\nsk-proj-Ab3dEf6hIj9kLm2nOp", "key:\n[redacted]"),
+    ],
+)
+def test_a_secret_is_hidden_at_any_depth_of_json(text, hidden):
+    for _ in range(4):
+        assert hide(text) == hidden == hide(hidden)
+        text, hidden = json.dumps({"text": text}), json.dumps({"text": hidden})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "http://127.0.0.1:8080/v1/@cf/model",
+        "http://h:80,me@home",
+        "Item sk-1002003004005006007 costs $4",
+        "xai-grok-4-fast-reasoning",
+        '{"unclosed": "\\',
+    ],
+)
+def test_ordinary_text_is_stored_as_it_is(text):
+    assert hide(text) == text
+
+
+@pytest.mark.parametrize(
+    "key", ["12345678", "1.2345678e+10", "1234567.89 dollars", "lm-studio", "wrong_operator"]
+)
+def test_a_key_that_may_be_an_answer_or_a_word_is_hidden_only_in_errors(monkeypatch, key):
+    monkeypatch.setenv("OPENAI_API_KEY", key)
+    assert hide(key) == key
+    assert key not in hide_in_message(key)
+
+
+def test_a_header_that_names_a_model_or_an_arm_leaves_that_name_alone(monkeypatch):
+    headers = "X-Model: gpt4o-mini-2024\nX-Title: invoice-assistant-v2\nX-Key: words-of-a-key"
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", headers)
+    assert hide(headers) == headers.replace("words-of-a-key", "[redacted]")
+
+
+def test_an_error_loses_a_labelled_password():
+    assert hide_in_message("host=db password=pw1 port=1") == "host=db password=[redacted] port=1"
+
+
+def test_a_cut_leaves_no_part_of_a_key():
+    assert "plain" not in quoted("x" * 5 + KEY + "x" * 50, longest=20)
+
+
+@pytest.mark.parametrize(
+    ("system", "expected"),
+    [
+        (f"Use ({KEY}) now", True),
+        ("Use (another) now", True),
+        ("Use () now", True),
+        (f"Use ({KEY}) later", False),
+        ("Use (it, or guess) now", False),
+    ],
+)
+def test_a_stored_prompt_is_alike_only_where_its_secret_differs(system, expected):
+    stored = Prompting(model="m", system="Use ([redacted]) now")
+    given = replace(stored, system=system)
+    assert alike(stored, given) is alike(given, stored) is expected
+
+
+def test_a_printed_command_names_the_key_by_its_variable():
+    assert shell_join(["pytest", f"--x=a {KEY} b"]) == """pytest '--x=a '"$OPENAI_API_KEY"' b'"""
