@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from arithmeval.conversation import chat, responses, streams
 from arithmeval.conversation.reply import read_reply
 from arithmeval.conversation.types import Exchange, RequestedCall, Turn
-from arithmeval.conversation.wire import field, parse_body
+from arithmeval.conversation.wire import field, is_whole, parse_body
 from arithmeval.core.arm import ArmSpec
 from arithmeval.core.tool import Call, Json
 from arithmeval.core.trial import Conversation, Ending, Step, Usage
@@ -43,7 +43,7 @@ def conversation_of(run: AgentRun) -> Conversation:
     # The price of a run is its model's, so tokens of embeddings and the like are left out.
     usage = Usage.total(turn.usage for turn in turns) if turns else Usage()
     if run.reply is None:
-        text, ending = turns[-1].text, "too_many_calls" if turns[-1].calls else turns[-1].ending
+        text, ending = turns[-1].text, ending_without_reply(*asked[-1])
     else:
         text, ending = run.reply, _ending_of_reply(run.reply, turns)
     return Conversation(
@@ -68,12 +68,21 @@ def turns_of(exchanges: tuple[Exchange, ...]) -> list[tuple[Json, Turn]]:
     return found
 
 
+def ending_without_reply(request: Json, last: Turn) -> Ending:
+    """Return how a conversation ends that goes no further than this turn of the model's."""
+    offered = _tools_offered([request])
+    for call in last.calls:
+        if (call.arguments and not is_whole(call)) or call.name not in offered:
+            return "rejected_call"
+    return "too_many_calls" if last.calls else last.ending
+
+
 def _ending_of_reply(reply: str, turns: list[Turn]) -> Ending:
-    """A reply that only passes on the model's cut-off or refusing one ends as that one did."""
+    """A reply ends as the model's last did if it passes that one on, or only apologises."""
     if not turns:
         return "finished"
     reply, last = reply.strip(), turns[-1].text.strip()
-    if not reply:
+    if not any(map(str.isdigit, reply)):
         return turns[-1].ending
     from_another = any(turn.ending == "finished" and reply in turn.text for turn in turns)
     passed_on = last and (reply in last or last in reply) and not from_another

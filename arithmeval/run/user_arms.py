@@ -16,7 +16,7 @@ from pydantic_core import to_json
 
 from arithmeval.config import arms
 from arithmeval.config.settings import Settings
-from arithmeval.conversation.agent import AgentRun, turns_of
+from arithmeval.conversation.agent import AgentRun, ending_without_reply, turns_of
 from arithmeval.conversation.agent_relay import Relay, TooManyRequests
 from arithmeval.conversation.types import Request, RequestedCall, Response
 from arithmeval.core.arm import Agent, Arm, ArmSpec, bind_agent, client_parameter
@@ -176,12 +176,15 @@ def _is_the_models_miss(run: AgentRun, failure: Exception | None, relay: Relay) 
     turns = turns_of(run.exchanges)
     if not turns:
         return False
-    last = turns[-1][1]
+    request, last = turns[-1]
     if isinstance(failure, TooManyRequests):
         return bool(last.calls)
     if relay.failure or isinstance(failure, TooSlow):
         return False
-    return last.ending != "finished" or not (failure or last.text.strip())
+    if ending_without_reply(request, last) not in ("finished", "too_many_calls"):
+        return True
+    # An agent returns None when the model says nothing, or still calls a tool at its last turn.
+    return not failure and bool(last.calls or not last.text.strip())
 
 
 def _wants_async_client(agent: Agent | None) -> bool:

@@ -218,6 +218,7 @@ def goes_elsewhere(question, client, model):
         (raises, rf"JSONDecodeError.* at \S*test_agents.py:{raises.__code__.co_firstlineno + 1}$"),
         (lambda question, client: "7", "made no request"),
         (lambda question, client: "", "made no request"),
+        (partial(on_chat, tool=lambda arguments: 1 / 0), "ZeroDivisionError"),
         (forgets_to_return, "returned a NoneType"),
         (lambda question, client, model: {"due": once(question, client, model)}, "answer_field"),
         (goes_elsewhere, "changed its client's base URL"),
@@ -266,6 +267,8 @@ def parses(question, client, model):
     ("agent", "script", "expected"),
     [
         (on_chat, lambda asked: BOTCHED, "bad_call"),
+        (apologises, lambda asked: BOTCHED, "bad_call"),
+        (on_chat, lambda asked: ['{"formula": 3 + 4}'], "bad_call"),
         (on_chat, cut_off, "truncated"),
         (parses, cut_off, "truncated"),
         (on_chat, lambda asked: "8", "tool_not_called"),
