@@ -42,7 +42,7 @@ def differences(ours: Prompting, theirs: Prompting) -> list[str]:
         for name in ("model", "params", *_WORDING)
         if not alike(getattr(theirs, name), getattr(ours, name))
     ]
-    if found or alike(ours, theirs):
+    if found or ours == theirs:
         return found
     return ["the default instruction"]
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from arithmeval.core.arm import ArmSpec
+from arithmeval.core.secrets import alike
 from arithmeval.core.tool import Json
 from generators import AnyProblem, Problem
 
@@ -26,6 +27,10 @@ class Prompting:
     instruction: str = INSTRUCTION
     division_note: str = DIVISION_NOTE
     max_rounds: int = MAX_ROUNDS
+
+    def __eq__(self, other: object) -> bool:
+        """A prompt that was stored without its secret is still the same prompt."""
+        return isinstance(other, Prompting) and alike(vars(self), vars(other))
 
     def question_for(self, problem: AnyProblem) -> str:
         """A question in the user's own words is asked as written."""
