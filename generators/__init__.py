@@ -12,10 +12,11 @@ if not give_way():
     from .distributions import Distribution, gaussian, integer, linear, register
     from .draws import MAX_TERMS, draw_problems
     from .expression import Expression
-    from .kinds import AnyProblem, restore
-    from .problem import Problem, complexity, shift
+    from .kinds import AnyProblem, complexity, restore
+    from .problem import Problem, shift
     from .question import Question
     from .syntax import evaluate
+    from .template import DrawnQuestion, Template
 
     # A project's own `generators/` folder that has no `__init__.py` joins this package.
     __path__ = extend_path(__path__, __name__)
@@ -24,9 +25,11 @@ __all__ = [
     "MAX_TERMS",
     "AnyProblem",
     "Distribution",
+    "DrawnQuestion",
     "Expression",
     "Problem",
     "Question",
+    "Template",
     "complexity",
     "draw_problems",
     "evaluate",

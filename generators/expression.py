@@ -19,6 +19,8 @@ class Expression:
     distribution: str = field(default="custom", compare=False, repr=False, kw_only=True)
     index: int = field(default=0, compare=False, repr=False, kw_only=True)
     tag: str | None = field(default=None, compare=False, repr=False, kw_only=True)
+    tolerance: str = field(default="", compare=False, repr=False, kw_only=True)
+    """This problem's own margin: "0.5" is absolute and "10%" is relative."""
     postfix: Postfix = field(init=False, compare=False, repr=False)
     result: Result = field(init=False, compare=False, repr=False)
 
@@ -32,7 +34,8 @@ class Expression:
             parse(text)
         object.__setattr__(self, "text", text)
         object.__setattr__(self, "postfix", postfix)
-        object.__setattr__(self, "result", Result(to_decimal(value), self.operator, self.divides))
+        result = Result(to_decimal(value), self.operator, self.divides, margin=self.tolerance)
+        object.__setattr__(self, "result", result)
 
     def __str__(self) -> str:
         return self.text

@@ -4,15 +4,16 @@ from decimal import Decimal
 from typing import Any
 
 from .expression import Expression
-from .problem import Problem
+from .problem import EXACT, OPERATORS, Problem, significant_digits
 from .question import Question
 from .syntax import NotArithmetic, Postfix, parse, write
+from .template import DrawnQuestion, names_with_ranges
 
 AnyProblem = Problem | Expression | Question
 
 
 def from_postfix(postfix: Postfix, **origin: Any) -> Problem | Expression:
-    """`origin` may hold the distribution, the index and the tag."""
+    """The problem that a parsed expression asks. `origin` holds its keyword fields."""
     match postfix:
         case [Decimal()]:
             raise NotArithmetic("it is a number with no operator")
@@ -22,7 +23,10 @@ def from_postfix(postfix: Postfix, **origin: Any) -> Problem | Expression:
 
 
 def details_of(problem: AnyProblem) -> dict[str, Any]:
-    return problem.details if isinstance(problem, Question) else {}
+    """What a file must keep of a problem beside its text, answer and origin, as JSON."""
+    if isinstance(problem, Question):
+        return problem.details
+    return {"tolerance": problem.tolerance} if problem.tolerance else {}
 
 
 def restore(
@@ -35,11 +39,41 @@ def restore(
     tag: str | None = None,
 ) -> AnyProblem:
     """The inverse of `str(problem)`. A question also needs its answer as text, and its details."""
-    origin: dict[str, Any] = {"distribution": distribution, "index": index, "tag": tag}
+    keywords = {"distribution": distribution, "index": index, "tag": tag, **(details or {})}
     # The constructors read numbers from text.
     parts: list[Any] = text.split(" ") if answer is None else [text, answer]
     if answer is not None:
-        return Question(parts[0], parts[1], **origin, **(details or {}))
+        return (DrawnQuestion if "template" in keywords else Question)(*parts, **keywords)
     if len(parts) == 3 and "(" not in parts[0]:
-        return Problem(parts[0], parts[1], parts[2].strip("()"), **origin)
-    return from_postfix(parse(text), **origin)
+        return Problem(parts[0], parts[1], parts[2].strip("()"), **keywords)
+    return from_postfix(parse(text), **keywords)
+
+
+def complexity(problem: AnyProblem) -> tuple[object, ...]:
+    """A sort key: fewer operands, fewer significant digits, exponents nearer zero, positive signs.
+
+    A template's problems follow, in the order in which a search shrinks them. Other questions in
+    words come last, the shortest first.
+    """
+    if isinstance(problem, DrawnQuestion):
+        ranged = names_with_ranges(problem.template)
+        values = problem.values.items()
+        return 1, [_size(Decimal(text), in_range=name in ranged) for name, text in values]
+    if isinstance(problem, Question):
+        return 2, len(problem.text), problem.text
+    operands = problem.operands
+    return (
+        0,
+        len(operands),
+        sum(significant_digits(operand) for operand in operands),
+        sum(abs(operand.adjusted()) for operand in operands),
+        sum(operand < 0 for operand in operands),
+        list(OPERATORS).index(problem.operator),
+        [EXACT.normalize(operand).as_tuple().digits for operand in operands],
+    )
+
+
+def _size(value: Decimal, *, in_range: bool) -> tuple[int | Decimal, ...]:
+    if in_range:
+        return 0, 0, value.copy_abs(), value < 0
+    return significant_digits(value), abs(value.adjusted()), value < 0, value.copy_abs()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal, InvalidOperation
 from fractions import Fraction
 from functools import lru_cache
-from typing import Protocol, Self
+from typing import Self
 
 from .result import Result
 
@@ -100,6 +100,8 @@ class Problem:
     distribution: str = field(default="custom", compare=False, repr=False, kw_only=True)
     index: int = field(default=0, compare=False, repr=False, kw_only=True)
     tag: str | None = field(default=None, compare=False, repr=False, kw_only=True)
+    tolerance: str = field(default="", compare=False, repr=False, kw_only=True)
+    """This problem's own margin: "0.5" is absolute and "10%" is relative."""
 
     def __post_init__(self) -> None:
         if self.operator not in OPERATORS:
@@ -114,15 +116,14 @@ class Problem:
         return f"{self.first:f} {self.operator} {second}"
 
     @classmethod
-    def from_str(cls, text: str, *, distribution: str = "custom", index: int = 0) -> Self:
-        """The inverse of `str(problem)`."""
+    def from_str(cls, text: str) -> Self:
         first, operator, second = text.split(" ")
-        operands = as_operand(first), as_operand(second.strip("()"))
-        return cls(operands[0], operator, operands[1], distribution=distribution, index=index)
+        return cls(as_operand(first), operator, as_operand(second.strip("()")))
 
     @property
     def result(self) -> Result:
-        return _result(self.first, self.operator, self.second)
+        result = _result(self.first, self.operator, self.second)
+        return Result(result, self.operator, margin=self.tolerance) if self.tolerance else result
 
     @property
     def operands(self) -> tuple[Decimal, ...]:
@@ -143,29 +144,3 @@ class Problem:
     def shifted(self, places: int) -> Self:
         """The same digits, with the first operand's decimal point moved to the right."""
         return replace(self, first=shift(self.first, places))
-
-
-class _Asked(Protocol):
-    @property
-    def operands(self) -> tuple[Decimal, ...]: ...
-    @property
-    def operator(self) -> str | None: ...
-
-
-def complexity(problem: _Asked) -> tuple[object, ...]:
-    """A sort key: fewer operands, fewer significant digits, exponents nearer zero, positive signs.
-
-    Questions in words come last, the shortest first.
-    """
-    operands, text = problem.operands, str(problem)
-    if problem.operator is None:
-        return True, len(text), text
-    return (
-        False,
-        len(operands),
-        sum(significant_digits(operand) for operand in operands),
-        sum(abs(operand.adjusted()) for operand in operands),
-        sum(operand < 0 for operand in operands),
-        list(OPERATORS).index(problem.operator),
-        [EXACT.normalize(operand).as_tuple().digits for operand in operands],
-    )

@@ -1,18 +1,22 @@
 """Hypothesis strategies for operands and problems."""
 
 from decimal import Decimal
+from random import Random
 
-from hypothesis import assume
+from hypothesis import assume, reject
 from hypothesis import strategies as st
 
-from .distributions import Distribution
+from .distributions import Distribution, is_searchable
 from .draws import check_terms
 from .expression import Expression
 from .kinds import from_postfix
-from .problem import OPERATORS, Problem, as_operand
-from .syntax import Postfix, work_out
+from .problem import OPERATORS, Problem, as_operand, significant_digits
+from .syntax import DivisionByZero, Postfix, work_out
+from .template import DrawnQuestion, Range, Template
 
-__all__ = ["expressions", "operands", "problems"]
+__all__ = ["expressions", "operands", "problems", "questions"]
+
+_DRAWS_SAMPLED = 200
 
 
 def operands(distribution: Distribution | str = "linear") -> st.SearchStrategy[Decimal]:
@@ -56,6 +60,38 @@ def expressions(
     return _whole_or_part(operands(distribution), operators, terms).map(
         lambda postfix: from_postfix(postfix, distribution=name)
     )
+
+
+def questions(template: Template) -> st.SearchStrategy[DrawnQuestion]:
+    """A template's problems. They never divide by zero.
+
+    A number from a range shrinks towards zero, or the end of the range that is nearest to it.
+    One from a distribution shrinks as `operands` says.
+    """
+    values = st.tuples(*map(_values_of, template.sources.values()))
+    return values.map(lambda drawn: _filled(template, drawn))
+
+
+def _values_of(source: Range | Distribution) -> st.SearchStrategy[Decimal]:
+    if isinstance(source, Range):
+        return st.integers(source.low, source.high).map(source.number)
+    if source.family == "integer":
+        # Unlike an operand, this keeps its number of digits, as the template says it does.
+        return st.integers(10 ** (source.digits - 1), 10**source.digits - 1).map(Decimal)
+    if is_searchable(source.name):
+        return operands(source)
+    # The range of a registered distribution is not known, so some of its draws stand for it.
+    rng = Random(source.name)
+    drawn = sorted({source.draw(rng) for _ in range(_DRAWS_SAMPLED)})
+    drawn.sort(key=lambda value: (significant_digits(value), abs(value.adjusted()), value < 0))
+    return st.sampled_from(drawn)
+
+
+def _filled(template: Template, values: tuple[Decimal, ...]) -> DrawnQuestion:
+    try:
+        return template.fill(dict(zip(template.sources, values, strict=True)))
+    except DivisionByZero:
+        reject()
 
 
 def _check(operators: str) -> None:

@@ -6,20 +6,21 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from math import prod
 from random import Random
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from .distributions import DEFAULT_DIGITS, DEFAULT_SIGMA, Distribution, is_known
 from .formula import Formula, parse_formula
 from .problem import as_operand, shift
 from .question import MAX_QUESTION_LENGTH, Question
-from .result import Result
 from .syntax import MAX_OPERANDS, NAME, DivisionByZero
 
 LABEL_WORDS = 6
+_LONG_WORD = 10
 _BRACES = re.compile(rf"\{{\s*+(?P<name>{NAME})\s*+(?::(?P<source>[^{{}}]*+))?\}}")
 _END = r"[-+]?(?:(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?|\.[0-9]+)"
 _RANGE = re.compile(rf"({_END})\s*\.\.\s*({_END})")
-_MEANT_AS_RANGE = re.compile(r"[0-9]\S?\s*(\.\.|…)|(\.\.|…)\s*\S?[0-9]")
+# Near enough to a range to be refused if it is not one, unlike the set {x: x = 1, 2, ..., 9}.
+_MEANT_AS_RANGE = re.compile(r"\s*+\S{0,3}?[0-9](?:[0-9.,]{0,200}?[0-9])?%? {0,9}(?:\.\.|…)")
 # A distribution does not say how many values it has. Drawing gives up after this many tries in a
 # row, and as many more for each problem found, which overlooks a last one about once in 10^9.
 _PATIENCE = 2000
@@ -60,13 +61,8 @@ class DrawnQuestion(Question):
     values: dict[str, str] = field(compare=False, repr=False)
 
     @property
-    def result(self) -> Result:
-        formula = parse_formula(self.formula)
-        return Result(self.answer, divides=formula.divides, stated=formula.places is not None)
-
-    @property
     def divides(self) -> bool:
-        return parse_formula(self.formula).divides
+        return self.precision == "quotient"
 
 
 class Template:
@@ -84,7 +80,7 @@ class Template:
         tag: str | None = None,
         digits: int = DEFAULT_DIGITS,
         sigma: float = DEFAULT_SIGMA,
-        **details: Any,
+        tolerance: str = "",
     ) -> None:
         if len(text) > MAX_QUESTION_LENGTH:
             raise ValueError(f"a question may have at most {MAX_QUESTION_LENGTH:,} characters")
@@ -94,8 +90,20 @@ class Template:
         """The range or distribution of each name, in the order of the text."""
         self._pieces = self._split()
         self._formula = self._read_formula()
-        self._details = details
+        self.tolerance = tolerance
         self.tag = tag or self.first_words()
+
+    @classmethod
+    def of(cls, problem: DrawnQuestion, *, digits: int, sigma: float) -> Self:
+        """The template that a problem was drawn from."""
+        return cls(
+            problem.template,
+            problem.formula,
+            tag=problem.tag,
+            digits=digits,
+            sigma=sigma,
+            tolerance=problem.tolerance,
+        )
 
     def __repr__(self) -> str:
         return f"Template({self.text!r}, {self.formula!r})"
@@ -103,12 +111,17 @@ class Template:
     def first_words(self, count: int = LABEL_WORDS) -> str:
         """The start of the question, with each drawn number as its name in braces."""
         words = self._write({name: f"{{{name}}}" for name in self.sources}).split()
-        return " ".join(words) if len(words) <= count else " ".join(words[:count]) + "…"
+        start = " ".join(words[:count])[: count * _LONG_WORD]
+        return start if start == " ".join(words) else f"{start}…"
 
     def undrawn_names(self) -> list[str]:
         """Each `{name}` in the text that is not drawn, and so is asked as it is written."""
         bare = (each["name"] for each in _BRACES.finditer(self.text) if each["source"] is None)
         return [name for name in dict.fromkeys(bare) if name not in self.sources]
+
+    def is_constant(self) -> bool:
+        """Whether the formula uses none of the drawn numbers."""
+        return not self._formula.names
 
     def fill(self, values: Mapping[str, Decimal], *, index: int = 0) -> DrawnQuestion:
         """The problem with these numbers. It raises a ValueError if they divide by zero."""
@@ -118,15 +131,18 @@ class Template:
             )
             for name, source in self.sources.items()
         }
+        formula = self._formula
         return DrawnQuestion(
             self._write(shown),
-            self._formula.value(values),
+            formula.value(values),
             index=index,
             tag=self.tag,
             template=self.text,
             formula=self.formula,
             values={name: text.replace(",", "") for name, text in shown.items()},
-            **self._details,
+            places=formula.places,
+            precision=_precision(formula),
+            tolerance=self.tolerance,
         )
 
     def draw(self, cases: int, *, seed: int = 0, start: int = 0) -> list[DrawnQuestion]:
@@ -216,9 +232,21 @@ def is_template(text: str, answer: str = "") -> bool:
     return any(_draws(match) or match["name"] in used for match in named)
 
 
+def names_with_ranges(text: str) -> set[str]:
+    """The names that a template's text draws from a range, and not from a distribution."""
+    matches = _BRACES.finditer(text)
+    return {match["name"] for match in matches if _MEANT_AS_RANGE.match(match["source"] or "")}
+
+
+def _precision(formula: Formula) -> Literal["shown", "exact", "quotient"]:
+    if formula.places is not None:
+        return "shown"
+    return "quotient" if formula.divides else "exact"
+
+
 def _draws(match: re.Match[str]) -> bool:
     source = match["source"].strip()
-    return is_known(source) or ('"' not in source and _MEANT_AS_RANGE.search(source) is not None)
+    return is_known(source) or _MEANT_AS_RANGE.match(source) is not None
 
 
 def _read_sources(text: str, digits: int, sigma: float) -> dict[str, Range | Distribution]:

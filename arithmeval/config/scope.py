@@ -1,44 +1,99 @@
 """Which problems and arms a run asks: the options laid over a recording's own."""
 
+import os
+from collections.abc import Set
 from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
 from string import Formatter
 
 from arithmeval.config import arms
 from arithmeval.config.options import Options
 from arithmeval.core.arm import ArmSpec
 from arithmeval.core.errors import BadInput
+from arithmeval.core.formatting import count
 from arithmeval.core.prompting import Prompting
 from arithmeval.core.scope import Scope
 from arithmeval.core.selection import Selection
-from arithmeval.inputs.problem_file import read_problems
+from arithmeval.inputs.listing import Listing
+from arithmeval.inputs.problem_file import read_listing
 from arithmeval.storage.manifest import Manifest
 from generators.distributions import MAX_DIGITS
 
 DRAWING = ("seed", "cases", "digits", "sigma", "terms", "distributions")
+MAX_TRIALS = 1_000_000
+_FOR_TEMPLATES_TOO = frozenset({"seed", "cases", "digits", "sigma"})
 
 
-def choose_scope(options: Options, manifest: Manifest | None) -> tuple[Scope, list[str]]:
-    """The scope, and what the user should know of its problems."""
-    held = (
+def choose_scope(
+    options: Options, manifest: Manifest | None, *, root: Path, flags: Set[str]
+) -> tuple[Scope, list[str]]:
+    """The scope, and what the user should know of its problems.
+
+    `flags` names the options that were given on the command line, and `root` is the project.
+    """
+    recorded = (
         manifest.scope if manifest else Scope(selection=Selection(), problems=[], arms=arms.DEFAULT)
     )
-    scope = replace(held, **options.given(("arms", "samples")))
     drawing = options.given(DRAWING)
-    selection = replace(held.selection, **drawing)
-    if path := options.problems:
-        problems, warnings = read_problems(path)
-        selection = replace(selection, file=path.name, drawn=False)
-        return replace(scope, selection=selection, problems=problems), warnings
+    selection = replace(recorded.selection, **drawing)
+    scope = replace(recorded, selection=selection, **options.given(("arms", "samples")))
+    # A flag that draws problems beats the ini file's problems, unless it can draw from them.
+    overriding = set() if "problems" in flags else flags & set(DRAWING)
+    if options.problems and overriding <= _FOR_TEMPLATES_TOO:
+        listing = read_listing(options.problems, selection, options.columns)
+        if listing.has_templates or not overriding:
+            file, file_id = _identify(options.problems, root)
+            selection = replace(selection, file=file, file_id=file_id, drawn=False)
+            return _with_listing(replace(scope, selection=selection), listing), listing.warnings
+    if "columns" in flags:
+        raise BadInput("--arith-columns names the columns of a file, so it needs --arith-problems")
     if manifest and not drawing:
+        _check_size(len(scope.problems), scope)
         return scope, []
-    selection = replace(selection, file=None, drawn=True)
+    if selection.has_templates and not selection.drawn and drawing.keys() <= _FOR_TEMPLATES_TOO:
+        return _with_listing(scope, Listing.of(recorded.problems, selection)), []
+    return _with_drawn_problems(scope)
+
+
+def _with_listing(scope: Scope, listing: Listing) -> Scope:
+    selection = replace(scope.selection, has_templates=listing.has_templates)
+    _check_size(listing.most_problems(selection.cases), scope)
+    return replace(scope, selection=selection, problems=listing.problems(selection))
+
+
+def _with_drawn_problems(scope: Scope) -> tuple[Scope, list[str]]:
+    selection = replace(scope.selection, file=None, file_id=None, has_templates=False, drawn=True)
     rounded = [name for name in selection.distributions if not name.startswith("integer")]
     if rounded and selection.digits > MAX_DIGITS:
         raise BadInput(
             f"--arith-digits: '{selection.digits}' must be at most {MAX_DIGITS} for {rounded[0]}. "
             "For longer operands, add --arith-distributions integer."
         )
+    _check_size(selection.size(), scope)
     return replace(scope, selection=selection, problems=selection.draw()), selection.warnings()
+
+
+def _identify(path: Path, root: Path) -> tuple[str, str]:
+    """A file's name and its id, which are the same in every checkout and name no machine's path."""
+    try:
+        relative = Path(os.path.relpath(path.resolve(), root.resolve()))
+    except ValueError:
+        # On Windows no relative path leads to another drive.
+        relative = path.resolve()
+    inside = not relative.is_absolute() and relative.parts[0] != os.pardir
+    digest = sha256(relative.as_posix().encode("utf-8", "backslashreplace")).hexdigest()[:12]
+    return relative.as_posix() if inside else path.name, digest
+
+
+def _check_size(problems: int, scope: Scope) -> None:
+    if (trials := problems * len(scope.arms) * scope.samples) > MAX_TRIALS:
+        factors = count(problems, "problem"), count(len(scope.arms), "arm")
+        raise BadInput(
+            f"This run would have {trials:,} trials: {' × '.join(factors)} × "
+            f"{count(scope.samples, 'sample')}. The limit is {MAX_TRIALS:,}. "
+            "Lower --arith-cases or --arith-samples, or ask fewer arms or problems."
+        )
 
 
 def check_scope(

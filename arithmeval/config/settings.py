@@ -10,7 +10,7 @@ from arithmeval.config.commands import Commands
 from arithmeval.config.given import Given
 from arithmeval.config.options import Options
 from arithmeval.config.prompting import choose_arms, choose_prompting, differences
-from arithmeval.config.scope import DRAWING, check_scope, choose_scope
+from arithmeval.config.scope import check_scope, choose_scope
 from arithmeval.conversation.secrets import holds_secret
 from arithmeval.core.arm import ArmSpec
 from arithmeval.core.errors import BadInput
@@ -71,7 +71,7 @@ def resolve(flags: Given, ini: Given, tests: tuple[str, ...] = ()) -> Settings:
     if model is None:
         raise BadInput(f"--arith-name: there is no recording in {shown(recording.folder)}")
     baseline = _read_baseline(recording, accept=options.accept)
-    scope, warnings = choose_scope(options, manifest)
+    scope, warnings = choose_scope(options, manifest, root=ini.folder, flags=from_flags.keys())
     settings = Settings(
         options=options,
         root=ini.folder,
@@ -151,8 +151,6 @@ def _merge(flags: dict[str, Any], ini: dict[str, Any]) -> Options:
     if "model" in flags and flags["model"] != ini.get("model", flags["model"]):
         # The ini file's folder name belongs to the ini file's model.
         ini.pop("name", None)
-    if flags.keys() & DRAWING:
-        ini.pop("problems", None)
     if "resume" in flags and flags.setdefault("mode", "live") != "live":
         raise BadInput("--arith-resume: only a live run needs it. A recording resumes by itself.")
     chosen = ini | flags

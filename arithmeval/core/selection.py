@@ -6,11 +6,12 @@ from arithmeval.core.errors import BadInput
 from generators import AnyProblem, Distribution, draw_problems
 from generators.distributions import DEFAULT_DIGITS, DEFAULT_SIGMA, is_registered
 from generators.draws import first_rounded
+from generators.problem import OPERATORS
 
 
 @dataclass(frozen=True, kw_only=True)
 class Selection:
-    """`file` is the name of the user's own file, and `drawn` is False if it is the only source."""
+    """Where a run's problems come from. The seed and the sizes also apply to a file's templates."""
 
     seed: int = 0
     cases: int = 25
@@ -19,7 +20,21 @@ class Selection:
     distributions: tuple[str, ...] = ("linear", "gaussian")
     terms: int = 2
     drawn: bool = True
+    """False if the user's own file is the only source."""
     file: str | None = None
+    """The name of the user's own file, or several names joined by " + "."""
+    file_id: str | None = None
+    """Tells one file from another of the same name. Formats 1 and 2 have none."""
+    has_templates: bool = False
+
+    @property
+    def is_seeded(self) -> bool:
+        """Whether the seed has a say in the problems."""
+        return self.drawn or self.has_templates
+
+    def size(self) -> int:
+        """How many problems `draw` gives."""
+        return self.cases * len(self.distributions) * len(OPERATORS)
 
     def sources(self) -> list[Distribution]:
         try:
@@ -53,6 +68,8 @@ class Selection:
 
     def describe(self) -> str:
         if self.file and not self.drawn:
+            if self.has_templates:
+                return f"from {self.file}; up to {self.cases} of each template, seed {self.seed}"
             return f"from {self.file}"
         sigma = f", σ {self.sigma:g}" if "gaussian" in self.distributions else ""
         terms = f", {self.terms} terms" if self.terms > 2 else ""

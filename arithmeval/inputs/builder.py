@@ -3,16 +3,34 @@
 import re
 from collections import defaultdict
 from contextlib import suppress
+from itertools import chain
+from itertools import count as numbers_from
 from typing import Any
 
 from arithmeval.core.formatting import count, numeral
-from arithmeval.inputs.answers import Answer, read_answer, without_float_noise
+from arithmeval.core.selection import Selection
+from arithmeval.inputs.answers import (
+    Answer,
+    question_of,
+    read_answer,
+    read_tolerance,
+    without_float_noise,
+)
 from arithmeval.inputs.fields import NAMES_THAT_WORK
-from arithmeval.inputs.numerals import BOTH_MARKS, Ambiguous, decimal_marks, tidy
-from arithmeval.inputs.rows import Row, Sheet
+from arithmeval.inputs.listing import Entry
+from arithmeval.inputs.numerals import (
+    BOTH_MARKS,
+    Ambiguous,
+    Numeral,
+    decimal_marks,
+    groups_thousands,
+    tidy,
+)
+from arithmeval.inputs.rows import Row, Sheet, Spellings, is_answer
 from arithmeval.inputs.text import Arithmetic
-from generators import AnyProblem, Expression, Problem, Question
+from generators import AnyProblem, Expression, Problem, Question, Template
 from generators.syntax import NotArithmetic
+from generators.template import LABEL_WORDS
 
 _FAULTS_SHOWN = 20
 _WARNINGS_OF_A_KIND = 5
@@ -20,56 +38,66 @@ _FIELDS_SHOWN = 20
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 
 
-def build(sheet: Sheet) -> tuple[list[AnyProblem], list[str]]:
-    """The problems and the warnings, or a ValueError that lists the rows that cannot be used."""
-    builder = _Builder(sheet)
+def build(sheet: Sheet, selection: Selection) -> tuple[list[Entry], list[str]]:
+    """The entries and the warnings, or a ValueError that lists the rows that cannot be used."""
+    builder = _Builder(sheet, selection)
     faults = []
-    unnamed = False
+    advice = []
     for row in sheet.rows:
         try:
             builder.add(row)
         except ValueError as error:
             faults.append(f"{row.place}: {error}")
-            unnamed |= row.unnamed and row.answer == ""
+            if row.unnamed and row.answer == "" and not row.is_template:
+                advice = [NAMES_THAT_WORK]
     if faults:
         listed = faults[:_FAULTS_SHOWN] + _more(faults, _FAULTS_SHOWN, "and {:,} more")
         heading = f"has {count(len(faults), 'line')} that cannot be used:"
-        raise ValueError("\n  ".join([heading, *listed]) + f"\n{NAMES_THAT_WORK}" * unnamed)
-    if not builder.problems:
+        raise ValueError("\n".join(["\n  ".join([heading, *listed]), *advice]))
+    if not builder.entries:
         raise ValueError("\n  ".join(["holds no problem", *sheet.notes[:_FAULTS_SHOWN]]))
     warnings = []
     if unused := list(sheet.unused):
         *others, last = unused[:_FIELDS_SHOWN] + _more(unused, _FIELDS_SHOWN, "{:,} more")
-        warnings.append(f"the run ignores {', '.join(others)}{' and ' * bool(others)}{last}")
+        names = f"{', '.join(others)} and {last}" if others else last
+        warnings.append(f"the run ignores {names}")
     for kind in sheet.notes, *builder.warnings.values():
         warnings += kind[:_WARNINGS_OF_A_KIND]
         if more := _more(kind, _WARNINGS_OF_A_KIND, " (and {:,} more like it)"):
             warnings[-1] += more[0]
-    return builder.problems, warnings
+    return builder.entries, warnings
 
 
 def _more(items: list[str], shown: int, template: str) -> list[str]:
     return [template.format(len(items) - shown)] if len(items) > shown else []
 
 
+def _decimal_marks(sheet: Sheet) -> tuple[frozenset[str], frozenset[str]]:
+    """The decimal marks that the file's operands may have, and those that its answers may."""
+    operands = [each for row in sheet.rows if row.arithmetic for each in row.arithmetic.numerals]
+    cells = {row.answer for row in sheet.rows if not row.is_template}
+    answers = []
+    for cell in cells.union(row.tolerance for row in sheet.rows):
+        with suppress(ValueError):
+            answers.append(read_answer(cell).numeral)
+    likely = sheet.comma_is_likely
+    answer_marks = decimal_marks(operands + answers, comma_is_likely=likely)
+    questions = (row.text for row in sheet.rows if not row.arithmetic)
+    if len(answer_marks) > 1 and not likely and groups_thousands(operands + answers, questions):
+        answer_marks = frozenset(".")
+    # An answer column may hold a model's replies, so it has no say in how operands are read.
+    return decimal_marks(operands, comma_is_likely=likely), answer_marks
+
+
 class _Builder:
-    def __init__(self, sheet: Sheet) -> None:
-        self.problems: list[AnyProblem] = []
+    def __init__(self, sheet: Sheet, selection: Selection) -> None:
+        self.entries: list[Entry] = []
         self.warnings: dict[str, list[str]] = defaultdict(list)
+        self._selection = selection
         self._tags: dict[str, str] = {}
         self._seen: dict[str, tuple[str, AnyProblem]] = {}
-        operands = [
-            each for row in sheet.rows if row.arithmetic for each in row.arithmetic.numerals
-        ]
-        answers = []
-        for written in {row.answer for row in sheet.rows if isinstance(row.answer, str)}:
-            with suppress(ValueError):
-                answers.append(read_answer(written).numeral)
-        # An answer column may hold a model's replies, so it has no say in how operands are read.
-        self._marks = decimal_marks(operands, comma_is_likely=sheet.comma_is_likely)
-        self._answer_marks = decimal_marks(
-            operands + answers, comma_is_likely=sheet.comma_is_likely
-        )
+        self._templates: dict[str, tuple[str, Template]] = {}
+        self._marks, self._answer_marks = _decimal_marks(sheet)
 
     def add(self, row: Row) -> None:
         if _TOTAL.fullmatch(row.text):
@@ -77,7 +105,13 @@ class _Builder:
             return
         # `Fees` and `fees` are one slice, under the spelling that comes first.
         tag = row.tag and self._tags.setdefault(tidy(row.tag).rstrip("."), row.tag)
-        origin: dict[str, Any] = {"index": len(self.problems), "tag": tag}
+        tolerance = read_tolerance(row.tolerance, self._answer_marks)
+        if row.is_template:
+            self._add_template(row, tag, tolerance)
+        else:
+            self._add_problem(row, {"index": len(self.entries), "tag": tag, "tolerance": tolerance})
+
+    def _add_problem(self, row: Row, origin: dict[str, Any]) -> None:
         problem: AnyProblem
         try:
             if row.arithmetic is None:
@@ -89,15 +123,53 @@ class _Builder:
             if row.answer == "":
                 raise ValueError(f"{error}, and there is no answer") from None
             problem = self._question(row, origin)
-        self.problems.append(problem)
         place, earlier = self._seen.setdefault(str(problem), (row.place, problem))
         if earlier != problem:
-            answers = numeral(problem.result), numeral(earlier.result)
             raise ValueError(
-                f"its answer is {answers[0]}, but {place} asks the same and has {answers[1]}"
+                f"its answer is {numeral(problem.result)}, but {place} asks the same and has "
+                f"{numeral(earlier.result)}. Correct one of them, or delete it"
             )
-        if earlier.tag != problem.tag:
-            self.warnings["repeat"].append(f"{row.place} repeats {place}, so its tag is not used")
+        if (earlier.tag, earlier.tolerance) != (problem.tag, problem.tolerance):
+            unused = "tag" if earlier.tag != problem.tag else "tolerance"
+            note = f"{row.place} repeats {place}, so its {unused} is not used"
+            self.warnings["repeat"].append(note)
+        self.entries.append(Entry(row.place, earlier))
+
+    def _add_template(self, row: Row, tag: str | None, tolerance: str) -> None:
+        template = Template(
+            self._sendable_text(row),
+            str(row.answer),
+            tag=tag,
+            digits=self._selection.digits,
+            sigma=self._selection.sigma,
+            tolerance=tolerance,
+        )
+        try:
+            template.draw(1, seed=self._selection.seed)
+        except (TypeError, ArithmeticError) as error:
+            raise ValueError(f"one of its distributions failed: {error}") from None
+        place, earlier = self._templates.setdefault(template.text, (row.place, template))
+        if earlier is not template:
+            if earlier.formula.split() != template.formula.split():
+                raise ValueError(f"{place} is the same template with another formula. Delete one")
+            self.warnings["repeat"].append(f"{row.place} repeats {place}, so it is skipped")
+            return
+        if not tag:
+            template.tag = self._unused_label(template)
+        for name in template.undrawn_names():
+            note = f"{row.place} draws no {name!r}, so {{{name}}} is asked as it is written"
+            self.warnings["undrawn"].append(note)
+        if template.is_constant():
+            note = f"{row.place} has the same answer whatever is drawn, as its formula has no name"
+            self.warnings["constant"].append(note)
+        self.entries.append(Entry(row.place, template))
+
+    def _unused_label(self, template: Template) -> str:
+        """The template's first words, with more of them or a number if another starts alike."""
+        labels = [template.first_words(words) for words in (LABEL_WORDS, 2 * LABEL_WORDS)]
+        numbered = (f"{labels[0]} ({number})" for number in numbers_from(len(self._templates)))
+        label = next(each for each in chain(labels, numbered) if tidy(each) not in self._tags)
+        return self._tags.setdefault(tidy(label), label)
 
     def _sum(
         self, row: Row, arithmetic: Arithmetic, origin: dict[str, Any]
@@ -127,13 +199,38 @@ class _Builder:
             return None
 
     def _question(self, row: Row, origin: dict[str, Any]) -> Question:
-        if row.text != row.text.encode(errors="replace").decode():
-            raise ValueError("its question holds half of a character, which cannot be sent")
-        if "\ufffd" in row.text:
-            self.warnings["damage"].append(f"{row.place} has a character that was lost in saving")
-        written = read_answer(row.answer).value(self._answer_marks)
+        text, cell = self._sendable_text(row), self._one_spelling(row.answer)
+        written = read_answer(cell).value(self._answer_marks)
         if (answer := without_float_noise(written)) != written:
             self.warnings["noise"].append(
                 f"{row.place} expects {written:f}, which is read as a float's {numeral(answer)}"
             )
-        return Question(row.text, answer, **origin)
+        keywords = origin | {"tolerance": row.tolerance}
+        return question_of(text, cell, self._answer_marks, **keywords)
+
+    def _one_spelling(self, cell: Numeral) -> Numeral:
+        """Of an answer's spellings, the one that says most. All that are numbers must agree."""
+        if not isinstance(cell, Spellings) or not any(map(is_answer, cell.each)):
+            return cell
+        answers = {each: read_answer(each) for each in cell.each if is_answer(each)}
+        values = [answer.value(self._answer_marks) for answer in answers.values()]
+        # `60%` fits both 60 and 0.6, and `0.33` fits 1/3, but not the other way round.
+        fitting = [
+            spelling
+            for spelling, answer in answers.items()
+            if all(
+                value == answer.value(self._answer_marks) or answer.agrees_with(value)
+                for value in values
+            )
+        ]
+        if not fitting:
+            listed = ", ".join(repr(str(each)[:20]) for each in list(answers)[:5])
+            raise ValueError(f"its answers {listed} are not one value. Keep the one that is right")
+        return max(fitting, key=lambda spelling: bool(answers[spelling].unit))
+
+    def _sendable_text(self, row: Row) -> str:
+        if row.text != row.text.encode(errors="replace").decode():
+            raise ValueError("its question holds half of a character, which cannot be sent")
+        if "\ufffd" in row.text:
+            self.warnings["damage"].append(f"{row.place} has a character that was lost in saving")
+        return row.text

@@ -4,8 +4,8 @@ import re
 
 from arithmeval.inputs.fields import find_fields
 from arithmeval.inputs.numerals import INVISIBLE
+from arithmeval.inputs.records import FENCE
 from arithmeval.inputs.rows import Sheet, row_of_text
-from arithmeval.inputs.tables import FENCE
 from generators import evaluate
 
 

@@ -24,6 +24,8 @@ _STYLES = {
     for mark, other in (".,", ",.")
 }
 BOTH_MARKS = frozenset(_STYLES)
+_ROUND_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d00")
+_NUMBER_IN_TEXT = re.compile(r"\d++(?:[.,]\d++)*+")
 
 
 class Ambiguous(ValueError):
@@ -85,16 +87,39 @@ def choose(numeral: Numeral, found: Readings, marks: frozenset[str]) -> Decimal:
     if len(possible) == 1:
         return possible.pop()
     low, high = (as_operand(each) for each in sorted(possible, key=abs))
-    raise Ambiguous(f"{str(numeral).strip()!r} is ambiguous: it could be {high:f} or {low:f}")
+    # With three decimals, the lower one would be just as ambiguous.
+    decimal = f"{low:f}0" if low.as_tuple().exponent == -3 else f"{low:f}"
+    raise Ambiguous(f"{str(numeral).strip()!r} is ambiguous. Write {high:f} or {decimal}")
 
 
 def decimal_marks(numerals: Iterable[Numeral], *, comma_is_likely: bool = False) -> frozenset[str]:
     """The marks that numbers from one source leave possible, as far as they show."""
     marked = {each for each in numerals if isinstance(each, str) and not each.isdigit()}
-    valid = (readings(each) for each in marked if is_number(each))
-    shown = {mark for found in valid if len(found) == 1 for mark in found}
+    shown = _marks_shown(marked)
     if len(shown) == 1:
         return frozenset(shown)
     # With no sign of decimal commas 1.250 is read as written, though 1,250 stays in doubt.
     doubt = shown or comma_is_likely or any("," in each for each in marked)
     return BOTH_MARKS if doubt else frozenset(".")
+
+
+def groups_thousands(numerals: Iterable[Numeral], questions: Iterable[str]) -> bool:
+    """Whether `2,125` is 2125, where no number beside it settles that.
+
+    It is if a round number such as `276,000` stands beside a bare `12`, since one who wrote
+    decimals so would have written `12,000` too. It is also if the questions write numbers so.
+    """
+    texts = {str(each) for each in numerals}
+    if "," in _marks_shown(texts):
+        return False
+    if any(map(_ROUND_THOUSANDS.fullmatch, texts)) and any(map(str.isdigit, texts)):
+        return True
+    in_questions = {each for text in questions for each in _NUMBER_IN_TEXT.findall(text)}
+    shown = _marks_shown(in_questions)
+    return shown == {"."} or (not shown and any(map(_ROUND_THOUSANDS.fullmatch, in_questions)))
+
+
+def _marks_shown(texts: Iterable[str]) -> set[str]:
+    """The decimal marks of those numbers that can be read in only one way."""
+    valid = (readings(each) for each in texts if not each.isdigit() and is_number(each))
+    return {mark for found in valid if len(found) == 1 for mark in found}

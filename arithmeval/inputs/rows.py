@@ -1,7 +1,7 @@
 """The rows of a problem file, whatever its format, and what was passed over to find them."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,6 +10,17 @@ from arithmeval.inputs.fields import Fields
 from arithmeval.inputs.numerals import Numeral, is_number
 from arithmeval.inputs.text import Arithmetic, read_arithmetic, read_parts
 from generators.syntax import NotArithmetic
+from generators.template import is_template
+
+# What programs write in a cell that has nothing in it.
+_NOTHING = frozenset({"", "none", "null", "nan", "n/a", "-"})
+
+
+class Spellings(str):
+    """An answer that a file lists in several ways. As text, it is the first of them."""
+
+    __slots__ = ("each",)
+    each: list[Numeral]
 
 
 class Row(NamedTuple):
@@ -23,14 +34,23 @@ class Row(NamedTuple):
     fault: str = ""
     unnamed: bool = False
     """Whether a list of the names that work would help with the fault."""
+    tolerance: Numeral = ""
+
+    @property
+    def is_template(self) -> bool:
+        return not self.arithmetic and is_template(self.text, str(self.answer))
 
     def is_usable(self) -> bool:
         if self.arithmetic:
             return all(map(is_number, self.arithmetic.numerals))
-        try:
-            return bool(self.text and read_answer(self.answer))
-        except ValueError:
-            return False
+        return bool(self.text) and (self.is_template or is_answer(self.answer))
+
+
+def is_answer(cell: Numeral) -> bool:
+    try:
+        return bool(read_answer(cell))
+    except ValueError:
+        return False
 
 
 def row_of_text(place: str, text: str, answer: Numeral = "", tag: str | None = None) -> Row:
@@ -55,35 +75,54 @@ def row_of_fields(place: str, values: Sequence[Numeral], fields: Fields) -> tupl
     """The row, and the columns that it was made from."""
 
     def value(column: int | None) -> Numeral:
-        return "" if column is None or column >= len(values) else values[column]
+        cell = "" if column is None or column >= len(values) else values[column]
+        return cell.strip() if type(cell) is str else cell
 
-    answer = value(fields.answer)
-    answer = answer.strip() if isinstance(answer, str) else answer
+    def joined(columns: tuple[int, ...], empty: Container[str]) -> str:
+        texts = (str(value(column)) for column in columns)
+        return "\n\n".join(text for text in texts if text.lower() not in empty)
+
+    answer, tolerance = value(fields.answer), value(fields.tolerance)
     label = unicodedata.normalize("NFC", str(value(fields.tag)))
     tag = " ".join(label.encode(errors="replace").decode().split()) or None
-    used = {each for each in (*fields.parts, fields.answer, fields.tag) if each is not None}
+    named = *fields.parts, fields.answer, fields.tag, fields.tolerance
+    used = {each for each in named if each is not None}
     first, sign, second = map(value, fields.parts or (None,) * 3)
-    if fields.question is not None and first == second == "":
-        return row_of_text(place, str(value(fields.question)), answer, tag), {
-            *used,
-            fields.question,
-        }
+    if fields.question and first == second == "":
+        question, context = joined(fields.question, {""}), joined(fields.context, _NOTHING)
+        row = row_of_text(place, question, answer, tag)
+        used.update(fields.question)
+        # With no answer, a sum can only be worked out, which its context has no say in.
+        if context and question and not (row.arithmetic and answer == ""):
+            fault = "it is not arithmetic"
+            row = Row(place, None, f"{context}\n\n{question}", answer, tag, fault, unnamed=True)
+        if not (context and row.arithmetic):
+            used.update(fields.context)
+    else:
+        row = _row_of_parts(place, first, str(sign), second)._replace(answer=answer, tag=tag)
+    if str(tolerance).lower() not in _NOTHING:
+        row = row._replace(tolerance=tolerance)
+    return row, used
+
+
+def _row_of_parts(place: str, first: Numeral, sign: str, second: Numeral) -> Row:
     try:
-        return Row(place, read_parts(first, str(sign), second), "", answer, tag), used
+        return Row(place, read_parts(first, sign, second))
     except NotArithmetic as error:
         # With its answer, `2 ^ 8` is a question like any other.
-        whole = str(sign).strip() and is_number(first) and is_number(second) and not is_number(sign)
-        return Row(
-            place, None, f"{first} {sign} {second}" if whole else "", answer, tag, str(error)
-        ), used
+        whole = sign and is_number(first) and is_number(second) and not is_number(sign)
+        return Row(place, None, f"{first} {sign} {second}" if whole else "", fault=str(error))
 
 
 @dataclass
 class Sheet:
-    """`unused` holds the fields with a value that no problem took, in order."""
+    """A file's rows, with what was passed over to find them."""
 
     rows: list[Row] = field(default_factory=list)
+    names: dict[str, None] = field(default_factory=dict)
+    """The names of its columns or keys, in order."""
     unused: dict[str, None] = field(default_factory=dict)
+    """The fields with a value that no problem took, in order."""
     notes: list[str] = field(default_factory=list)
     comma_is_likely: bool = False
 

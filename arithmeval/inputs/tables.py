@@ -1,44 +1,25 @@
 """Problems in columns, with or without a header, under any of the usual separators."""
 
-import csv
-import re
 from collections.abc import Iterator
-from itertools import chain, islice
-from typing import NamedTuple
+from itertools import islice
 
-from arithmeval.inputs.fields import Fields, find_fields
-from arithmeval.inputs.numerals import INVISIBLE, is_number
-from arithmeval.inputs.rows import Row, Sheet, row_of_fields, row_of_text
+from arithmeval.inputs.fields import Columns, Fields, find_fields, listed, places_of
+from arithmeval.inputs.numerals import is_number
+from arithmeval.inputs.records import Record, read_records
+from arithmeval.inputs.rows import Row, Sheet, is_answer, row_of_fields, row_of_text
 from arithmeval.inputs.text import is_sign
 
-FENCE = re.compile(r"```\w*")
 _SEPARATORS = "\t;,|"
 _ROWS_SAMPLED = 50
-_END = "end of the file"
 _NAME_THE_COLUMNS = "name the columns in a header"
+_QUESTION_AND_ANSWER = Fields(question=(0,), answer=1)
 
 
-class _Record(NamedTuple):
-    """No cells mean a broken row."""
-
-    line: int
-    cells: list[str]
-
-    @property
-    def place(self) -> str:
-        return f"line {self.line}"
-
-    @property
-    def hashed(self) -> bool:
-        """A comment with a separator in it, or a row whose id is like `# 1001`. Not `#N/A`."""
-        return bool(self.cells) and self.cells[0].startswith("# ")
-
-
-def read_table(lines: list[str]) -> Sheet | None:
+def read_table(lines: list[str], columns: Columns) -> Sheet | None:
     """None if the lines are not in columns."""
     samples = {
         mark: list(
-            islice((each for each in _records(lines, mark) if not each.hashed), _ROWS_SAMPLED)
+            islice((each for each in read_records(lines, mark) if not each.hashed), _ROWS_SAMPLED)
         )
         for mark in _SEPARATORS
     }
@@ -47,67 +28,33 @@ def read_table(lines: list[str]) -> Sheet | None:
     headers = [
         (rank, mark, record)
         for mark, record in sampled
-        if (rank := _rank_as_header(record.cells, parts_follow=bool(models)))
+        if (rank := _rank_as_header(record.cells, columns, parts_follow=bool(models)))
     ]
+    pairs = (mark for mark, sample in samples.items() if _are_pairs(sample, mark))
+    unknown = ((mark, each) for mark in samples if (each := _unknown_header(samples[mark])))
     if headers:
         _, mark, header = max(headers, key=lambda each: (each[0], len(each[2].cells) > 1))
-        sheet = _under_header(_records(lines, mark), header)
+        sheet = _under_header(read_records(lines, mark), header, columns)
+    elif (found := next(unknown, None)) and (columns or not models):
+        mark, header = found
+        fault = f"the columns {listed(header.cells)} name no question"
+        sheet = Sheet([Row(header.place, fault=fault, unnamed=True)], dict.fromkeys(header.cells))
+    elif mark := next(pairs, ""):
+        sheet = _of_pairs(read_records(lines, mark))
     elif models:
         mark, model = models[0]
-        sheet = _without_header(_records(lines, mark), model.cells)
+        sheet = _of_parts(read_records(lines, mark), model.cells)
     else:
         return None
     sheet.comma_is_likely = mark == ";"
     return sheet
 
 
-def _records(lines: list[str], separator: str) -> Iterator[_Record]:
-    """Each row that is not empty or a remark, with the line where it starts."""
-    ended = (f"{each}\n" for each in chain(lines, [_END]))
-    reader = csv.reader(ended, delimiter=separator, skipinitialspace=True)
-    line = 1
-    try:
-        for row in reader:
-            cells = [cell.strip().strip(INVISIBLE) for cell in row]
-            if reader.line_num > len(lines):
-                # A quote that is never closed swallows the rest of the file.
-                if line > len(lines):
-                    return
-                break
-            while cells and not cells[-1]:
-                cells.pop()
-            if reader.line_num > line and _is_misquoted(
-                lines[line - 1 : reader.line_num], separator
-            ):
-                yield _Record(line, [])
-            elif cells and not _is_remark(cells):
-                yield _Record(line, cells)
-            line = reader.line_num + 1
-    except csv.Error:
-        pass
-    yield _Record(line, [])
-
-
-def _is_misquoted(lines: list[str], separator: str) -> bool:
-    """Whether a quote left open has swallowed rows, up to the next one that opens a cell."""
-    unpadded = (re.sub(r'" ++', '"', each) for each in lines)
-    try:
-        list(csv.reader(unpadded, delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error:
-        return True
-    return False
-
-
-def _is_remark(cells: list[str]) -> bool:
-    """A comment, Excel's `sep=` line, or a Markdown fence or rule."""
-    if len(cells) == 1 and (cells[0].startswith(("#", "sep=")) or FENCE.fullmatch(cells[0])):
-        return True
-    return all(re.fullmatch(":?---+:?", cell) for cell in cells if cell)
-
-
-def _rank_as_header(cells: list[str], *, parts_follow: bool) -> int:
+def _rank_as_header(cells: list[str], columns: Columns, *, parts_follow: bool) -> int:
     """A title or a note may hold a word such as "Problems" too, so the best row wins. 0 is none."""
     try:
+        if named := sum(len(places_of(name, cells)) for _, names in columns for name in names):
+            return 4 + named
         fields = find_fields(tuple(cells))
     except ValueError:
         return 0 if parts_follow and any(map(is_number, cells)) else 3
@@ -122,6 +69,37 @@ def _rank_as_header(cells: list[str], *, parts_follow: bool) -> int:
     return 1 if fields.loose else 2
 
 
+def _unknown_header(sample: list[Record]) -> Record | None:
+    """The first row of several cells, if they are all names and most rows below have cells too."""
+    wide = [record for record in sample if len(record.cells) > 1]
+    if len(wide) < 2 or 2 * len(wide) <= len(sample):
+        return None
+    cells = wide[0].cells
+    is_data = _asks(cells) or any(row_of_text("", cell).arithmetic for cell in cells)
+    return None if is_data or any(map(is_answer, cells)) else wide[0]
+
+
+def _asks(cells: list[str]) -> bool:
+    """Whether these cells are a question and its answer."""
+    if len(cells) != 2 or is_number(cells[0]):
+        return False
+    row = row_of_text("", cells[0], cells[1])
+    return row.is_template or is_answer(cells[1])
+
+
+def _are_pairs(sample: list[Record], mark: str) -> bool:
+    """Whether most rows are a question and its answer, as in MGSM."""
+
+    def is_pair(cells: list[str]) -> bool:
+        if not _asks(cells) or (mark == "," and cells[0][-1:].isdigit()):
+            # A comma after a digit may lie inside a number, as in `5% of 1,250`.
+            return False
+        whole = row_of_text("", " ".join(cells)).arithmetic
+        return not whole or bool(row_of_text("", cells[0]).arithmetic)
+
+    return 0 < len(sample) <= 2 * sum(is_pair(record.cells) for record in sample)
+
+
 def _holds_parts(cells: list[str]) -> bool:
     return any(map(is_sign, cells)) and any(map(is_number, cells))
 
@@ -132,12 +110,17 @@ def _is_title(cells: list[str]) -> bool:
     return not any(row_of_text("", cell).arithmetic for cell in cells)
 
 
-def _under_header(records: Iterator[_Record], header: _Record) -> Sheet:
+def _under_header(records: Iterator[Record], header: Record, columns: Columns) -> Sheet:
+    sheet = Sheet(names=dict.fromkeys(header.cells))
     try:
-        fields = find_fields(tuple(header.cells)) or Fields()
+        fields = find_fields(tuple(header.cells), columns)
     except ValueError as error:
-        return Sheet([Row(header.place, fault=str(error))])
-    sheet = Sheet()
+        sheet.rows.append(Row(header.place, fault=str(error)))
+        return sheet
+    if fields is None:
+        fault = f"the columns {listed(header.cells)} name no question"
+        sheet.rows.append(Row(header.place, fault=fault, unnamed=True))
+        return sheet
     # One column is read whole, commas and all, though its header may show empty ones beside it.
     padding = ",;" if len(header.cells) == 1 and header.cells[0].endswith((",", ";")) else ""
     for record in records:
@@ -149,12 +132,26 @@ def _under_header(records: Iterator[_Record], header: _Record) -> Sheet:
             if _is_title(record.cells):
                 _skip(sheet, record, "a title")
             else:
-                fault = f"it is above the header, which is on line {header.line}"
+                fault = f"it is above the header. Move it below line {header.line}"
                 sheet.rows.append(Row(record.place, fault=fault))
     return sheet
 
 
-def _without_header(records: Iterator[_Record], model: list[str]) -> Sheet:
+def _of_pairs(records: Iterator[Record]) -> Sheet:
+    sheet = Sheet()
+    for record in records:
+        cells = record.cells
+        if not sheet.rows and len(cells) == 1 and _is_title(cells) and "?" not in cells[0]:
+            _skip(sheet, record, "a title")
+        elif len(cells) > 2 and not record.hashed:
+            fault = f"it has more cells than a question and its answer; {_NAME_THE_COLUMNS}"
+            sheet.rows.append(Row(record.place, fault=fault, unnamed=True))
+        else:
+            _add(sheet, record, _QUESTION_AND_ANSWER)
+    return sheet
+
+
+def _of_parts(records: Iterator[Record], model: list[str]) -> Sheet:
     numbers = [place for place, cell in enumerate(model) if is_number(cell)]
     sign = next(place for place, cell in enumerate(model) if is_sign(cell))
     fields = Fields((numbers[0], sign, numbers[1]) if len(numbers) == 2 else (0, 1, 2))
@@ -183,17 +180,20 @@ def _without_header(records: Iterator[_Record], model: list[str]) -> Sheet:
     return sheet
 
 
-def _add(sheet: Sheet, record: _Record, fields: Fields, header: list[str] | None = None) -> None:
+def _add(sheet: Sheet, record: Record, fields: Fields, header: list[str] | None = None) -> None:
     place, cells = record.place, record.cells
     if record.hashed:
-        asked = fields.parts or (fields.question or 0,)
+        asked = fields.parts or fields.question
         commented_out = 0 in asked and not cells[0].startswith("# of ")
         if commented_out or not row_of_fields(place, cells, fields)[0].is_usable():
             if len(cells) > max(asked) and any(map(is_number, cells)):
                 _skip(sheet, record, "a comment")
             return
+    if record.note:
+        sheet.notes.append(record.note)
     if not cells:
-        sheet.rows.append(Row(place, fault="a quote is never closed, or a cell is too long"))
+        fault = "a quote is never closed, or a cell is too long. Inside quotes, write one as two"
+        sheet.rows.append(Row(place, fault=fault))
     elif header and len(cells) > len(header):
         fault = f"it has {len(cells)} cells but the header has {len(header)}"
         sheet.rows.append(Row(place, fault=f"{fault}; put quotes around a cell with a comma in it"))
@@ -201,6 +201,6 @@ def _add(sheet: Sheet, record: _Record, fields: Fields, header: list[str] | None
         sheet.add(place, cells, fields, header or ())
 
 
-def _skip(sheet: Sheet, record: _Record, what: str) -> None:
+def _skip(sheet: Sheet, record: Record, what: str) -> None:
     text = " ".join(filter(None, record.cells))
     sheet.notes.append(f"{record.place} is skipped as {what}: {text[:60]!r}")

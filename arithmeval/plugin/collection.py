@@ -4,21 +4,25 @@ import re
 import sys
 from collections.abc import Generator
 from contextlib import suppress
+from functools import cached_property
+from hashlib import sha256
 from typing import Any, Literal
 
 import pytest
 
+from arithmeval.core.selection import Selection
 from arithmeval.inputs.text import parse_problem
 from arithmeval.plugin.context import Context
 from arithmeval.run.api import RunApi
 from arithmeval.run.plan import PlannedTest
-from generators import AnyProblem, Distribution
+from generators import AnyProblem, Distribution, DrawnQuestion, Template
 from generators.distributions import is_searchable
 from generators.problem import OPERATORS
 
 Kind = Literal["accuracy", "search", "horizon", "other"]
 PLANNED = pytest.StashKey[PlannedTest]()
 _SAMPLE = "arith_sample"
+_TEMPLATE = "question_template"
 
 
 def is_search(item: pytest.Item) -> bool:
@@ -46,6 +50,11 @@ class Collection:
         self._run = run
         self._has_horizons = False
 
+    @cached_property
+    def _templates(self) -> list[Any]:
+        scope = self._context.scope
+        return [_template_parameter(each, scope.selection) for each in scope.templates()]
+
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         if "model" not in metafunc.fixturenames:
             return
@@ -63,6 +72,8 @@ class Collection:
             names = [name for name in chosen.distributions if is_searchable(name)]
             sources = [Distribution(name, chosen.digits, chosen.sigma) for name in names]
             metafunc.parametrize("distribution", sources, ids=names)
+        if _TEMPLATE in wanted:
+            metafunc.parametrize(_TEMPLATE, self._templates)
         if scope.samples > 1 and metafunc.definition.get_closest_marker("accuracy"):
             # The test does not name its sample, so that any accuracy test can be repeated.
             metafunc.fixturenames.append(_SAMPLE)
@@ -72,6 +83,9 @@ class Collection:
     def pytest_collection_modifyitems(
         self, config: pytest.Config, items: list[pytest.Item]
     ) -> Generator[None, None, None]:
+        if not self._templates:
+            # Most runs have no template, and pytest would report each test of one as skipped.
+            items[:] = [item for item in items if not _takes_template(item)]
         for item in filter(_takes_model, items):
             test = item.stash[PLANNED] = self._describe(item)
             self._has_horizons |= test.kind == "horizon"
@@ -83,6 +97,9 @@ class Collection:
             searches = (item for item in items if _kind(item) == "search")
             _deselect(config, items, [s for s in searches if not s.get_closest_marker("accuracy")])
         yield
+        if not self._context.scope.selection.drawn and any(map(_takes_template, items)):
+            # A user who brought templates wants searches of those, and pays for no others.
+            _deselect(config, items, list(filter(_searches_bare_arithmetic, items)))
         costly = [item.stash[PLANNED] for item in items if _kind(item) in ("search", "horizon")]
         named = named_markers(config)
         if all(_kind(item) == "search" for item in items):
@@ -135,6 +152,28 @@ class Collection:
             operator=operator if isinstance(operator, str) and operator in OPERATORS else None,
             may_be_skipped=not markers.isdisjoint(("skip", "skipif")),
         )
+
+
+def _template_parameter(problem: DrawnQuestion, selection: Selection) -> Any:
+    """The template that a problem was drawn from, as a test's parameter."""
+    # A search is recorded under its test's id, so an edited template must get a new one.
+    row = repr((problem.template, problem.formula, problem.tolerance))
+    words = re.findall("[a-z0-9]+", str(problem.tag).lower())
+    name = f"{'_'.join(words)[:30] or 'template'}-{sha256(row.encode()).hexdigest()[:6]}"
+    try:
+        template = Template.of(problem, digits=selection.digits, sigma=selection.sigma)
+    except ValueError as error:
+        # Replay needs no distribution to be registered, but a search does.
+        return pytest.param(None, id=name, marks=pytest.mark.skip(reason=str(error)))
+    return pytest.param(template, id=name)
+
+
+def _takes_template(item: pytest.Item) -> bool:
+    return _takes_model(item) and _TEMPLATE in getattr(item, "fixturenames", ())
+
+
+def _searches_bare_arithmetic(item: pytest.Item) -> bool:
+    return any(mark.kwargs.get("bare_arithmetic") for mark in item.iter_markers("search"))
 
 
 def _deselect(config: pytest.Config, items: list[pytest.Item], left_out: list[pytest.Item]) -> None:

@@ -15,7 +15,7 @@ from generators import AnyProblem
 
 @dataclass(kw_only=True)
 class Example:
-    """One call of the test. Its arguments and its `data.draw` values are held encoded."""
+    """One call of the test. Its arguments and its `data.draw` values are stored encoded."""
 
     arguments: dict[str, Any]
     draws: list[Any] = field(default_factory=list)

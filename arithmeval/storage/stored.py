@@ -36,8 +36,11 @@ def problem_of_row(row: Any) -> AnyProblem:
 
 
 def _key_row(key: TrialKey) -> list[Any]:
-    further = _written_answer(key.problem), details_of(key.problem)
-    return [str(key.problem), key.arm, *filter(None, further)]
+    row = [str(key.problem), key.arm]
+    answer = _written_answer(key.problem)
+    if details := details_of(key.problem):
+        return [*row, answer, details]
+    return row if answer is None else [*row, answer]
 
 
 def _key_of_row(row: Any) -> TrialKey:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from generators import shift
 from generators.strategies import problems
 
-pytestmark = pytest.mark.search
+pytestmark = pytest.mark.search(bare_arithmetic=True)
 
 
 @pytest.mark.parametrize("operator", ["+", "*"], ids=["add", "multiply"])

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from generators import Problem
-from generators.problem import complexity, significant_digits
+from generators import Problem, complexity, restore
+from generators.problem import significant_digits
 from tests.support.project import ROOT
 from tests.support.server import failure, perfect, wrong_when
 
@@ -47,7 +47,7 @@ def test_a_planted_fault_shrinks_to_its_simplest_case(project, server, fault, ar
     found = [each["smallest"] for each in project.json("r.json")["searches"] if each["smallest"]]
     sizes = [complexity(Problem(each["first"], each["operator"], each["second"])) for each in found]
     # 1000 + 0.001 is as simple as 1 + 0.000001: their exponents are as far from zero.
-    assert sizes.count(complexity(Problem.from_str(FAULTS[fault][1]))) >= 9
+    assert sizes.count(complexity(restore(FAULTS[fault][1]))) >= 9
 
 
 def test_replay_survives_whatever_changes_hypothesis_draws(project, server):

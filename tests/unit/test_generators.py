@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import generators
 from arithmeval.core.selection import Selection
-from generators import Distribution, Problem, draw_problems
+from generators import Distribution, Problem, draw_problems, restore
 from generators.distributions import linear_parts
 from generators.problem import significant_digits
 from generators.strategies import expressions, operands, problems
@@ -84,7 +84,7 @@ def test_results_are_exact_whatever_the_decimal_context(problem):
     with localcontext(prec=3):
         error = abs(Fraction(problem.result) - exact)
     assert error <= (abs(exact) / 10**27 if problem.operator == "/" else 0)
-    assert Problem.from_str(str(problem)) == problem
+    assert restore(str(problem)) == problem
 
 
 @given(

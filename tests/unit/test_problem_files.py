@@ -2,7 +2,7 @@ import pytest
 
 from arithmeval.core.errors import BadInput
 from arithmeval.inputs import problem_file
-from arithmeval.inputs.problem_file import read_problems
+from tests.support.problem_files import read_problems
 
 BOTH = ["1250.5 * (-2)", "8 / 0.25"]
 CLEAN = "first,operator,second\n1250.5,×,-2\n8,÷,0.25\n"
@@ -13,7 +13,7 @@ def read(tmp_path):
     def read(content):
         path = tmp_path / "problems"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return [str(problem) for problem in read_problems(path).problems]
+        return [str(problem) for problem in read_problems(path)[0]]
 
     return read
 
@@ -29,7 +29,7 @@ def read(tmp_path):
         "1250.5,*,-2\n8,/,0.25",
         "1250.5,*,-2,input,prompt\n8,/,0.25\n\x1a",
         "Context,Q4\n2024-01-05\nfirst,op,second\n# 1,+,2\n1250.5,*,-2\n8,/,0.25",
-        "context,question,answer\nNone,1250.5 * -2,I think 5\n,8 / 0.25,",
+        "context,question,answer\nNone,1250.5 * -2,I cannot say\n,8 / 0.25,",
         "1250.5 * -2 = -2501\nCalculate 8 / 0.25.",
         'problem,\n"1,250.5 * -2",\n8 / 0.25,',
         '["1250.5 * -2", "8 / 0.25"]',

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from arithmeval.core.errors import BadInput
-from arithmeval.inputs.problem_file import read_problems
 from generators import Expression, Problem, Question
+from tests.support.problem_files import read_problems
 
 ASKED = "How much is left?"
 
@@ -15,10 +15,10 @@ ASKED = "How much is left?"
 def read(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
-    def read(content):
+    def read(content, columns=None):
         path = tmp_path / "mine"
         path.write_bytes(content.encode())
-        return read_problems(path)
+        return read_problems(path, columns)
 
     return read
 
@@ -98,7 +98,7 @@ def test_answers_as_people_write_them(read, written, answer):
 @pytest.mark.parametrize("save", [as_csv, as_jsonl])
 def test_a_question_may_hold_anything(read, save):
     text = 'Read this:\n```\n{"a": 1}\n```\n# a heading\n\n"שלום"\u200f, ../<b>{x}</b>' + "é" * 5000
-    assert read(save((text, 1), ("# of legs on 2 cats?", 8))).problems == [
+    assert read(save((text, 1), ("# of legs on 2 cats?", 8)))[0] == [
         Question(text, 1),
         Question("# of legs on 2 cats?", 8),
     ]
@@ -153,7 +153,7 @@ def test_another_operator_needs_only_its_answer(read):
     ],
 )
 def test_nothing_is_ignored_in_silence(read, content, said):
-    warnings = read(content).warnings
+    warnings = read(content)[1]
     assert [part for part, each in zip(said, warnings, strict=True) if part not in each] == []
 
 
@@ -165,8 +165,7 @@ def test_nothing_is_ignored_in_silence(read, content, said):
             "line 3: its answer is 6, but line 2 asks the same and has 5",
         ),
         (as_csv((ASKED, "")), "(?s)line 2: .* there is no answer.*answer, expected, target"),
-        (as_csv((ASKED, "1.2 million")), "line 2: the answer '1.2 million' is not a number"),
-        (as_csv((ASKED, "$5k")), "line 2: the answer '.5k' is not a number"),
+        (as_csv((ASKED, "Yes")), "line 2: the answer 'Yes' is not a number. Write one value"),
         (as_csv((ASKED, "1,250")), "line 2: '1,250' is ambiguous"),
         (as_csv(("", 5)), "line 2: the question is missing"),
         (as_csv(("1 / 0", 5)), "line 2: division by zero"),
