@@ -8,6 +8,7 @@ from itertools import count as numbers_from
 from typing import Any
 
 from arithmeval.core.formatting import count, numeral
+from arithmeval.core.secrets import hide
 from arithmeval.core.selection import Selection
 from arithmeval.inputs.answers import (
     Answer,
@@ -233,4 +234,8 @@ class _Builder:
             raise ValueError("its question holds half of a character, which cannot be sent")
         if "\ufffd" in row.text:
             self.warnings["damage"].append(f"{row.place} has a character that was lost in saving")
-        return row.text
+        # Files are written without secrets, and a recording must hold the very text that was asked.
+        if (text := hide(row.text)) != row.text:
+            note = f"{row.place} holds a secret, which is asked and saved as [redacted]"
+            self.warnings["secret"].append(note)
+        return text

@@ -11,6 +11,7 @@ from arithmeval.inputs.text import is_sign
 
 _SEPARATORS = "\t;,|"
 _ROWS_SAMPLED = 50
+_LONGEST_NAME = 60
 _NAME_THE_COLUMNS = "name the columns in a header"
 _QUESTION_AND_ANSWER = Fields(question=(0,), answer=1)
 
@@ -30,8 +31,8 @@ def read_table(lines: list[str], columns: Columns) -> Sheet | None:
         for mark, record in sampled
         if (rank := _rank_as_header(record.cells, columns, parts_follow=bool(models)))
     ]
-    pairs = (mark for mark, sample in samples.items() if _are_pairs(sample, mark))
-    unknown = ((mark, each) for mark in samples if (each := _unknown_header(samples[mark])))
+    paired = next((mark for mark in samples if _are_pairs(samples[mark], mark)), "")
+    unknown = ((mark, row) for mark in paired or samples if (row := _unknown_header(samples[mark])))
     if headers:
         _, mark, header = max(headers, key=lambda each: (each[0], len(each[2].cells) > 1))
         sheet = _under_header(read_records(lines, mark), header, columns)
@@ -39,7 +40,7 @@ def read_table(lines: list[str], columns: Columns) -> Sheet | None:
         mark, header = found
         fault = f"the columns {listed(header.cells)} name no question"
         sheet = Sheet([Row(header.place, fault=fault, unnamed=True)], dict.fromkeys(header.cells))
-    elif mark := next(pairs, ""):
+    elif mark := paired:
         sheet = _of_pairs(read_records(lines, mark))
     elif models:
         mark, model = models[0]
@@ -75,8 +76,12 @@ def _unknown_header(sample: list[Record]) -> Record | None:
     if len(wide) < 2 or 2 * len(wide) <= len(sample):
         return None
     cells = wide[0].cells
-    is_data = _asks(cells) or any(row_of_text("", cell).arithmetic for cell in cells)
-    return None if is_data or any(map(is_answer, cells)) else wide[0]
+    return wide[0] if all(map(_could_be_a_name, cells)) and not _asks(cells) else None
+
+
+def _could_be_a_name(cell: str) -> bool:
+    is_data = is_number(cell) or row_of_text("", cell).arithmetic
+    return not is_data and len(cell) <= _LONGEST_NAME
 
 
 def _asks(cells: list[str]) -> bool:
