@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from arithmeval.cli import suite
-from arithmeval.cli.run_suite import run_job, suite_arguments
+from arithmeval.cli.run_suite import own_settings, run_job, suite_arguments
 from arithmeval.cli.shipped import shipped_model, shipped_suite
 from arithmeval.config.options import BY_NAME
 from arithmeval.core.errors import BadInput
@@ -68,8 +68,7 @@ def _jobs(
     stack: ExitStack,
 ) -> dict[str, Job]:
     """A job for each model. With none named, one for each recording here, or the shipped one."""
-    here, ini = Path.cwd(), suite.nearest_ini()
-    own_ini = ini.parse() if ini and ini.folder == here else {}
+    here, own_ini = Path.cwd(), own_settings()
     cassettes = (own_ini | options).get("cassettes", here / "cassettes")
     recorded = sorted(path.parent.name for path in cassettes.glob(f"[!.]*/{MANIFEST}"))
     flags = [
@@ -193,7 +192,9 @@ def _summary(runs: list[Results], outcomes: dict[str, Outcome], *, verbose: bool
     if len(outcomes) == 1:
         [outcome] = outcomes.values()
         notes = [_respelled(note) for note in outcome.notes]
-        return [*(scorecard.terminal(runs[0], verbose=verbose) if runs else ()), *notes]
+        if runs:
+            return [*scorecard.terminal(runs[0], verbose=verbose), *notes]
+        return notes
     blocks: list[Block] = []
     named = setups.named(runs) if runs else {}
     for name, results in named.items():

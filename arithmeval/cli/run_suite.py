@@ -2,16 +2,33 @@
 
 import os
 import pickle
+import re
 import shlex
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 from arithmeval.cli.shipped import read_suite
+from arithmeval.cli.suite import nearest_ini
 from arithmeval.report.document import Verbatim
 from arithmeval.run.job import Job, Outcome
 
 _LOOKED_PAST = ("cassettes", "runs", "node_modules", "venv", "build", "dist")
+_CONFIGURATION = (
+    *("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"),
+    *("pyproject.toml", "tox.ini", "setup.cfg"),
+)
+
+
+def own_settings() -> dict[str, Any]:
+    """Our options in this folder's pytest configuration. A folder above it has no say."""
+    here = Path.cwd()
+    files = (here / name for name in _CONFIGURATION)
+    if not any(re.search(rb"arith[_-]", path.read_bytes()) for path in files if path.is_file()):
+        return {}
+    ini = nearest_ini()
+    return ini.parse() if ini and ini.folder == here else {}
 
 
 def suite_arguments(scratch: Path, *, own_conftest: bool, own_ini: bool) -> list[str]:

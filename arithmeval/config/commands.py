@@ -1,13 +1,13 @@
 """The commands that a run prints. Each keeps the run's selection of tests and its server."""
 
-import shlex
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
 from arithmeval.config.options import BY_NAME, Repeat
-from arithmeval.conversation.secrets import holds_secret
+from arithmeval.core.credentials import holds_secret
 from arithmeval.core.formatting import shown
+from arithmeval.core.secrets import shell_join
 from arithmeval.storage.names import safe_name
 
 
@@ -46,7 +46,7 @@ class Commands:
         words = ["arithmeval", "promote", shown(run)]
         if shown(target.parent) != "cassettes" or "cassettes" in self.flags or self._ini_words():
             words.append(f"--cassettes={shown(target.parent)}")
-        return shlex.join(words)
+        return shell_join(words)
 
     def for_run(self) -> "Commands":
         """The same commands, spelled for `arithmeval run`."""
@@ -98,12 +98,12 @@ class Commands:
             words.append(f"--arith-base-url={'URL' if holds_secret(self.server) else self.server}")
         words += extra
         if not self.uses_run:
-            return shlex.join(["pytest", "--arith-model", self.model, *words, *self.tests])
+            return shell_join(["pytest", "--arith-model", self.model, *words, *self.tests])
         model = f"--model={self.model}" if self.model.startswith("-") else self.model
         flags = (
             f"--{w.removeprefix('--arith-')}" if w.startswith("--arith-") else w for w in words
         )
-        return shlex.join(["arithmeval", "run", model, *flags, *self._selection_for_run()])
+        return shell_join(["arithmeval", "run", model, *flags, *self._selection_for_run()])
 
     def _selection_for_run(self) -> list[str]:
         """The words of `tests` that `arithmeval run` takes. It takes no paths and no ini file."""

@@ -20,6 +20,7 @@ import pytest
 from arithmeval.config.settings import Settings
 from arithmeval.core.formatting import count
 from arithmeval.core.results import Results
+from arithmeval.report import scorecard
 from arithmeval.report.document import Block, Verbatim, visible
 from arithmeval.run.job import COST_ASSUMPTION, Estimate, Job, Outcome
 
@@ -81,6 +82,8 @@ class Command:
             tests = count(len(self._failures), "test")
             lead = ":" if len(shown) == len(self._failures) else ", such as:"
             failures = [f"{tests} failed{lead}", *map(Verbatim, shown)]
+        if results.about.tools_unsupported and not results.trials:
+            notes = [*scorecard.shortfalls(results), *notes]
         self.outcome.results = results
         self.outcome.notes = [*failures, *notes]
         self.outcome.requests = requests
