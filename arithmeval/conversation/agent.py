@@ -114,7 +114,7 @@ def _take_output(call: RequestedCall, later: list[list[_Output]]) -> str:
 
     def agreement(output: _Output) -> int:
         same_arguments = arguments is not None and output.arguments == arguments
-        return 2 * (output.call_id == call.id) + same_arguments
+        return (2 if output.call_id == call.id else 0) + (1 if same_arguments else 0)
 
     candidates = [(outputs, output) for outputs in later for output in outputs]
     best = max(candidates, key=lambda each: agreement(each[1]), default=None)

@@ -125,6 +125,10 @@ class ArmSpec:
         if not is_arm_name(self.name):
             raise ValueError(f"{self.name!r} is not an arm's name")
 
+    def __eq__(self, other: object) -> bool:
+        """An arm that was stored without its secret is still the same arm."""
+        return isinstance(other, ArmSpec) and alike(vars(self), vars(other))
+
     def request_changes(self, recorded: Self) -> list[str]:
         """Name the fields that differ from the recorded arm's, and so alter its requests."""
         names = (each.name for each in fields(self) if each.name not in _GRADING_ONLY)

@@ -77,7 +77,7 @@ class FunctionTool:
             raise ValueError("the arguments must be a JSON object")
         # Only a parameter that asks for a Decimal or for text gets more digits than a float has.
         fields = self._model.model_fields
-        keeps_digits = {each.alias for each in fields.values() if _keeps_digits(each.annotation)}
+        keeps_digits = {str(e.alias) for e in fields.values() if _keeps_digits(e.annotation)}
         given = json.loads(arguments) | {name: exact[name] for name in keeps_digits & exact.keys()}
         try:
             checked = self._model.model_validate(given)
@@ -111,7 +111,7 @@ def _open_parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
     """Return the parameters that a model fills, each with its annotation evaluated."""
     inner, args, keywords = function, (), {}
     if isinstance(function, partial):
-        inner, args, keywords = function.func, function.args, function.keywords  # type: ignore[assignment]
+        inner, args, keywords = function.func, function.args, function.keywords
     signature = inspect.signature(inner)
     bound = signature.bind_partial(*args, **keywords).arguments
     parameters = [each for name, each in signature.parameters.items() if name not in bound]
@@ -131,8 +131,8 @@ def _arguments_model(parameters: list[inspect.Parameter]) -> type[BaseModel]:
     fields: dict[str, Any] = {}
     for place, each in enumerate(parameters):
         if each.kind not in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY):
-            stars = {each.VAR_POSITIONAL: "*", each.VAR_KEYWORD: "**"}.get(each.kind, "")  # type: ignore[call-overload]
-            raise TypeError(f"a model cannot pass {stars}{each.name} by name")
+            bare = inspect.Parameter(each.name, each.kind)
+            raise TypeError(f"a model cannot pass {bare} by name")
         # An alias lets a parameter have a name that pydantic keeps for itself, such as `json`.
         annotation = Annotated[each.annotation, Field(alias=each.name)]  # type: ignore[name-defined]
         fields[f"field{place}"] = (
