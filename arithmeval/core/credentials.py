@@ -19,6 +19,9 @@ _SECRET_NAME = re.compile(
 _HARMLESS_NAME = re.compile(r"(^|_)(cache_key|(bos|eos|pad|stop|end|max|per)_token)$")
 # A header, a query parameter or a path segment with such a name routes the request.
 _ROUTING_NAME = re.compile(r"(?i)model|deployment|version|^(accept|content-type|host)$")
+_LABEL_NAME = re.compile(
+    r"(?i)title|name|referer|origin|app|team|project|tag|agent|provider|property"
+)
 # No word, version, date or model's name holds one of these.
 _RANDOM_RUN = re.compile(r"[^\W_]{16}|[0-9]{10}|(?=[A-Za-z]*[0-9])[^\W_]{10}|[A-Z]{8}")
 
@@ -81,8 +84,8 @@ def secrets_in_url(url: str) -> list[str]:
 def secrets_in_headers(headers: str) -> tuple[list[str], list[str]]:
     """Split the values of OPENAI_CUSTOM_HEADERS into secrets and labels.
 
-    A label is a few plain words or a site's address, such as `X-Title: finance-bot`, under a
-    name that does not suggest a secret. It may well be the name of an arm too.
+    A label is a few plain words or a site's address, under a name such as `X-Title`. It may
+    well be the name of an arm too, which a recording cannot do without.
     """
     secrets, labels = [], []
     for line in headers.splitlines():
@@ -91,7 +94,8 @@ def secrets_in_headers(headers: str) -> tuple[list[str], list[str]]:
         plain = re.fullmatch(r"[A-Za-z_ -]+[0-9]{0,2}|https?://[\w.:-]+/?", value)
         if _is_routing_name(name):
             continue
-        if plain and not (_is_secret_name(f"{value} {name}") or _RANDOM_RUN.search(value)):
+        suspect = _is_secret_name(f"{value} {name}") or _RANDOM_RUN.search(value)
+        if plain and _LABEL_NAME.search(name) and not suspect:
             labels.append(value)
         else:
             secrets.append(value)

@@ -35,8 +35,8 @@ _PREFIXES = "sk-|csk-|gsk_|hf_|xai-|pplx-|nvapi-|AIza|ghp_|github_pat_"
 # These are secrets whoever they belong to. The first group of each is kept.
 _SHAPES = [
     # The password in a URL. Digits and then the end of the host are a port.
-    r"""(://[^\s:/@"<>\\\[]{0,99}:)(?![0-9]+[/?#,;)'])[^\s@"<>\\]{1,200}"""
-    r"""(?:@[^\s@"<>\\,:;]{1,99}){0,3}(?=@)""",
+    r"""(://[^\s:/@"<>\\\[]{0,99}:)(?![0-9]+[/?#,;)'])[^\s@"<>\\]{1,200}+"""
+    r"""(?:@[^\s@"<>\\,:;]{1,99}+){0,3}(?=@)""",
     # A key in a URL's query.
     r"""((?i:[?&][\w-]{0,40}(?:key|token|secret|password|signature))=)[^\s&"'<>\\,;)]{8,}""",
     # A provider's key. The random run tells it from a name such as "xai-grok-4-fast-reasoning".

@@ -138,7 +138,7 @@ def test_a_key_that_may_be_an_answer_or_a_word_is_hidden_only_in_errors(monkeypa
 
 
 def test_a_header_that_names_a_model_or_an_arm_leaves_that_name_alone(monkeypatch):
-    headers = "X-Model: gpt4o-mini-2024\nX-Title: invoice-assistant-v2\nX-Key: words-of-a-key"
+    headers = "X-Model: gpt4o-mini-2024\nX-Title: invoice-assistant-v2\nX-Way: words-of-a-key"
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", headers)
     assert hide(headers) == headers.replace("words-of-a-key", "[redacted]")
 
