@@ -204,12 +204,12 @@ def _number_rows(kind: Kind, name: str, read: Callable[[Facts], Number]) -> list
     ]
 
 
-def _uses(operator: str) -> Row:
+def _step_row(operator: str) -> Row:
+    def has_one(facts: Facts) -> bool:
+        return f" {operator} " in facts.text
+
     return Flag(
-        Expression,
-        f"a {operator} in it",
-        f"no {operator} in it",
-        lambda p: f" {operator} " in p.text,
+        Expression, f"a {operator} among its steps", f"no {operator} among its steps", has_one
     )
 
 
@@ -265,7 +265,7 @@ TABLE: list[Row] = [
     Count(ARITHMETIC, "{} term(s)", lambda p: p.problem.terms),
     Flag(ARITHMETIC, "brackets", "no brackets",
          lambda p: "(" in _BRACKETED_NEGATIVE.sub("", p.text)),
-    *map(_uses, OPERATORS),
+    *map(_step_row, OPERATORS),
 
     Flag(Question, "a percentage in the question", "no percentage in the question",
          lambda p: bool(_PERCENTAGE.search(p.text))),

@@ -8,7 +8,7 @@ pair, so the candidate that beats its share by the most is also no longer than i
 A set of problems is an integer, in which bit `n` stands for problem `n`.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import accumulate
@@ -138,17 +138,30 @@ def _best(
     both_orders = log(2)
     # No pair can do better than all the misses of one of its conditions, and nothing else.
     floor = test.lowest_log_p
+    least = min((each.penalty for each in singles), default=0.0) - both_orders
     hopeful = [
-        (each, own)
+        each
         for each in singles
-        if floor[(own := each.members & misses).bit_count()] + each.penalty - both_orders < bar
+        if floor[(each.members & misses).bit_count()] + each.penalty + least < bar
     ]
-    for place, (one, its_misses) in enumerate(hopeful):
-        for other, _ in hopeful[place + 1 :]:
+    for one, partners in _pairs(hopeful):
+        its_misses = one.members & misses
+        for other in partners:
             penalty = one.penalty + other.penalty - both_orders
             if floor[(its_misses & other.members).bit_count()] + penalty < bar:
                 consider(one.conditions + other.conditions, one.members & other.members, penalty)
     return best
+
+
+def _pairs(singles: list[Candidate]) -> Iterator[tuple[Candidate, list[Candidate]]]:
+    """Each with those that it is paired with. Values of different templates never meet."""
+    by_tag = defaultdict(list)
+    for each in singles:
+        by_tag[each.conditions[0].tag].append(each)
+    for tag, group in by_tag.items():
+        general = by_tag.get("", []) if tag else []
+        for place, one in enumerate(group):
+            yield one, group[place + 1 :] + general
 
 
 class _FisherTest:
