@@ -5,7 +5,7 @@ from functools import lru_cache
 
 SCALES = {"thousand": 3, "lakh": 5, "million": 6, "crore": 7, "billion": 9, "trillion": 12}
 
-_SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?![a-z])|\n")
+_SENTENCE_END = re.compile(r"(?<=[.?!])(?<!\b(?:Mr|Ms|Dr|St)\.)(?<!Mrs\.|Inc\.)\s+(?![a-z])|\n")
 _ASKS = re.compile(
     r"\?|(?:^|[,:] )\W{0,3}(?:(?:please|then|and) )?"
     r"(?:answer|calculate|compute|determine|express|find|give|provide|report|respond|round|state)\b",

@@ -84,7 +84,9 @@ class Tolerance:
 
     def describe_all(self, problems: Iterable[AnyProblem]) -> str:
         """The rules that these problems are graded by, to follow "Tolerance:"."""
-        results = [problem.result if problem.terms is None else None for problem in set(problems)]
+        results = [
+            each.result if each.terms is None or each.tolerance else None for each in set(problems)
+        ]
         own = [each for each in results if each is not None and each.margin]
         rest = [each for each in results if each is None or not each.margin]
         rounded = [each for each in rest if each is not None and each.rounded]

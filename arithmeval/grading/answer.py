@@ -5,10 +5,14 @@ from decimal import Decimal
 
 from arithmeval.grading import markup, roles
 from arithmeval.grading.mentions import Mention
-from arithmeval.grading.ranking import choose
+from arithmeval.grading.ranking import Reading, choose
+from arithmeval.grading.request import Request, request_in
 from arithmeval.quantities import notation
+from arithmeval.quantities.direction import direction_at
+from arithmeval.quantities.quantity import Quantity
 from arithmeval.quantities.tokens import numbers_in, tokenize
 
+NO_QUESTION = Request()
 _BARE = re.compile(r"-?[0-9]++(\.[0-9]++)?")
 _MARK = re.compile(r"""<answer>|\\(?:boxed|fbox)\s?\{|["'](?:final_?)?answer["']\s?:""", re.I)
 _WEAK_MARK = re.compile(r"""["'](?:final_?)?result["']\s?:""", re.I)
@@ -28,72 +32,106 @@ _UNFINISHED = re.compile(r"[\d)] [-+*/×÷] ")
 _RULE = re.compile(r"\s*+(?:[-_=─—]{3,}+|\\hline)\s*+")
 _ANOTHER_LABEL = re.compile(r"\W*+(?:confidence|remainder)\W*+", re.IGNORECASE)
 _LINES_OF_A_COLUMN = 8
+_UNIT_AFTER_A_BOX = re.compile(
+    r"[\s$]{0,3}(?:\\[),;! ]\s?)*+(?:\\text\{)?\s?(\\?%|percent\b|thousand\b|[mb]illion\b|cents\b)"
+)
+_NAMES_AN_ANSWER = re.compile(r"(?s:.*)(?:answer|boxed|fbox|result[\"'])", re.IGNORECASE)
+_LONGEST_LEAD = 80
+_LONGEST_PART = 20_000
 
 
-def extract_answer(text: str) -> Decimal | None:
+def extract_answer(text: str, question: str | None = None) -> Decimal | None:
     """The number that a reply gives as its answer, or None if it gives none.
 
-    Reasoning, leaked tool calls, later turns, questions, operands and counts of digits are never
+    Reasoning, leaked tool calls, later turns, operands, dates and counts of digits are never
     answers. Among the other numbers, the first rule that applies decides:
 
     1. A number alone on the last line, whatever came before it.
     2. The last one marked: in `<answer>`, `\\boxed{}` or a JSON field `answer` or `result`.
-    3. The last one that its sentence calls the answer.
+    3. The best one in the last sentence that calls it the answer.
     4. None, if the reply breaks off in the middle of a sum.
-    5. The last one in bold, or the result that the reply opens with, unless working builds on it.
-    6. The last one stated, after `=`, `is` or the like.
-    7. The first one mentioned.
+    5. The best one in the reply, which is usually the last result or conclusion.
 
-    A correction ("Wait, ...") cancels what came before it, and an estimate gives way to the value
-    worked out. Brackets, checks and explanations that follow a number do not replace it.
+    The `question` helps to choose: a number that only repeats it gives way, and so does one in
+    the wrong unit. `25%` is 0.25 and `$1.2M` is 1200000, and "fell by 8" is 8.
     """
-    found = read(text)
-    return None if found is None else found.value
+    reading = read(text, NO_QUESTION if question is None else request_in(question))
+    return None if reading is None else reading.chosen.quantity.value
 
 
-def read(text: str) -> Mention | None:
+def read(text: str, request: Request) -> Reading | None:
     # Most replies are a bare number, as the instruction asks, and need none of the rules.
     if _BARE.fullmatch(text):
-        return Mention(value=Decimal(text))
-    text = markup.said(text)
-    return _before_a_new_question(text) or _read_turn(text)
+        return Reading(Mention(quantity=Quantity(Decimal(text))))
+    text = _shortened(markup.said(text))
+    return _before_a_new_question(text, request) or _read_turn(text, request)
 
 
-def _before_a_new_question(text: str) -> Mention | None:
+def _shortened(text: str) -> str:
+    """Of a vast reply, only its start, its end, and the passage that last names an answer."""
+    if len(text) <= 4 * _LONGEST_PART:
+        return text
+    end = len(text) - _LONGEST_PART
+    named = _NAMES_AN_ANSWER.match(text, _LONGEST_PART, end)
+    starts = [0, end]
+    if named:
+        starts.insert(1, min(named.end() - _LONGEST_PART // 2, end - _LONGEST_PART))
+    parts = []
+    for start in starts:
+        part = text[start : start + _LONGEST_PART]
+        # A cut must not leave half of a number.
+        if start:
+            part = re.sub(r"\A\S*+", "", part)
+        parts.append(part if start == end else part[: max(part.rfind(" "), part.rfind("\n"), 0)])
+    return "\n\n".join(parts)
+
+
+def _before_a_new_question(text: str, request: Request) -> Reading | None:
     """The answer of a reply that goes on to set itself another problem."""
     start = 0
     for question in _NEW_QUESTION.finditer(text):
-        found = _read_turn(text[start : question.start()])
-        if found and found.stated and not (found.hedged and question["label"] is None):
-            final = found.declared or found.concluded
+        reading = _read_turn(text[start : question.start()], request)
+        labelled = question["label"] is not None
+        if reading and reading.chosen.is_a_claim and (labelled or not reading.chosen.hedged):
+            final = reading.chosen.declared or reading.chosen.concluded
             # Working may ask itself questions too, but then it uses what it had so far.
-            used = found.value in numbers_in(text[question.start() :])
-            return (
-                found
-                if (final and not used) or (question["label"] and (final or not used))
-                else None
-            )
+            unused = reading.chosen.quantity.value not in numbers_in(text[question.start() :])
+            is_finished = (final or unused) if labelled else (final and unused)
+            return reading if is_finished else None
         start = question.start()
     return None
 
 
-def _read_turn(text: str) -> Mention | None:
+def _read_turn(text: str, request: Request) -> Reading | None:
     marks = list(_MARK.finditer(text)) or list(_WEAK_MARK.finditer(text))
     if not marks:
-        return _last_line(text) or choose(text)
+        return _last_line(text) or choose(text, request)
     mark = marks[-1]
     inside, after = _split(mark[0], text[mark.end() :])
     later = after.partition("\n")[2]
-    if found := _last_line(later):
-        return found
-    found = choose(later)
-    if found and found.stated and not found.hedged and (found.declared or found.corrections):
-        return found
-    if found := _last_line(inside) or choose(inside):
-        found.stated = found.declared = True
-        return found
+    if reading := _last_line(later):
+        return reading
+    if reading := choose(later, request):
+        found = reading.chosen
+        if found.is_a_claim and not found.hedged and (found.declared or found.corrections):
+            return reading
+    if reading := _last_line(inside) or choose(inside, request):
+        _complete(reading.chosen, text[max(0, mark.start() - _LONGEST_LEAD) : mark.start()])
+        return reading
     # A mark with no digit in it, such as an echoed "<answer>...</answer>", marks nothing.
-    return None if re.search("[0-9]", inside) else choose(text[: mark.start()] + after)
+    return None if re.search("[0-9]", inside) else choose(text[: mark.start()] + after, request)
+
+
+def _complete(marked: Mention, lead: str) -> None:
+    """Declare a marked number, and add what the words before its mark say: "fell by \\boxed{8}"."""
+    marked.declared, marked.role, marked.echo = True, "alone", False
+    # A dollar sign before a box opens LaTeX.
+    tokens = tokenize(notation.plain(lead.rpartition("\n")[2].replace("$", "") + " 1"))
+    quantity = marked.quantity
+    marked.quantity = quantity._replace(
+        unit=quantity.unit or (tokens[-1].quantity or quantity).unit,
+        direction=quantity.direction or direction_at(tokens, len(tokens) - 1),
+    )
 
 
 def _split(mark: str, rest: str) -> tuple[str, str]:
@@ -103,37 +141,36 @@ def _split(mark: str, rest: str) -> tuple[str, str]:
         return inside, "".join(after)
     if not mark.startswith("\\"):
         return _END_OF_FIELD.split(rest, maxsplit=1)[0], rest.rpartition("}")[2]
-    depth = 1
-    for brace in re.finditer("[{}]", rest):
-        depth += 1 if brace[0] == "{" else -1
-        if not depth:
-            return rest[: brace.start()], rest[brace.end() :]
-    return rest, ""
+    end = notation.closing_brace(rest)
+    unit = _UNIT_AFTER_A_BOX.match(rest, end + 1)
+    return rest[:end] + (f" {unit[1]}" if unit else ""), rest[end + 1 :]
 
 
-def _last_line(text: str) -> Mention | None:
-    """Read apart from the rest, so that nothing in the working can change it."""
+def _last_line(text: str) -> Reading | None:
+    """Read a number alone on the last line, so that nothing in the working can change it."""
     lines = text.splitlines()
     while lines and _ONLY_MARKUP.fullmatch(lines[-1]):
         lines.pop()
     if not lines or _belongs_above(lines[-1], lines[-1 - _LINES_OF_A_COLUMN : -1]):
         return None
     line = notation.plain(lines[-1]).strip()
+    tokens = tokenize(line)
     # Right under other working, "= 5" or "(5)" only continues it.
-    if not "".join(lines[-2:-1]).strip() and (dressed := _DRESSED.fullmatch(line)):
-        line = dressed["bracketed"] or dressed["remarked"]
-    tokens = [token for token in tokenize(line) if token.kind != "line"]
+    if "".join(lines[-2:-1]).strip():
+        tokens = [] if line.startswith("(") else tokens
+    elif len(tokens) > 1 and (dressed := _DRESSED.fullmatch(line.removesuffix("."))):
+        bracketed = dressed["bracketed"]
+        is_one_number = tokens[0].quantity and tokens[0].quantity.bracketed
+        tokens = tokens if is_one_number else tokenize(bracketed or dressed["remarked"])
+    tokens = [token for token in tokens if token.kind != "line"]
     while tokens and tokens[-1].text in (".", "!"):
         tokens.pop()
-    if not tokens or tokens[0].value is None or any(token.kind != "word" for token in tokens[1:]):
+    if not tokens or not tokens[0].quantity or any(token.kind != "word" for token in tokens[1:]):
         return None
-    if roles.role(tokens, 0) != "alone":
+    if roles.role(tokens, 0, NO_QUESTION) != "alone":
         return None
-    return Mention(
-        value=tokens[0].value,
-        percent=tokens[0].quantity is not None and tokens[0].quantity.unit == "%",
-        concluded=True,
-    )
+    quantity = tokens[0].quantity._replace(direction=direction_at(tokens, 0))
+    return Reading(Mention(quantity=quantity, concluded=True))
 
 
 def _belongs_above(line: str, above: list[str]) -> bool:

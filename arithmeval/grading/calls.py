@@ -8,9 +8,12 @@ from itertools import permutations
 from arithmeval.core.tolerance import DIVISION, Tolerance
 from arithmeval.core.tool import Call
 from arithmeval.core.trial import Conversation, Trial
+from arithmeval.grading.request import request_in
+from arithmeval.grading.units import generous_values
+from arithmeval.quantities.quantity import Quantity
 from arithmeval.quantities.tokens import numbers_in
 from arithmeval.tools.calculate import CALCULATE, asked_by
-from generators import AnyProblem, Expression, Problem
+from generators import AnyProblem, Expression, Problem, Question
 
 _DEFAULT = Tolerance()
 # A part of a chain of + and -, or of * and /, and whether it is taken away or divided by.
@@ -31,9 +34,20 @@ def called_rightly(
         if isinstance(problem, Problem) and (asked := calculated(call)):
             if asked.result == problem.result:
                 return True
-        elif not call.failed and tolerance.around(problem.result) in _given_by(call):
+        elif not call.failed and tolerance.around(problem.result) in _values(call, problem):
             return True
     return False
+
+
+def _values(call: Call, problem: AnyProblem) -> list[Decimal]:
+    """For a question in words, a tool may give 0.18 where the answer is 18%."""
+    numbers = _given_by(call)
+    if not isinstance(problem, Question):
+        return numbers
+    request = request_in(problem.text)
+    return [
+        value for each in numbers for value in generous_values(Quantity(each), problem, request)
+    ]
 
 
 def _given_by(call: Call) -> list[Decimal]:

@@ -8,28 +8,67 @@ from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.trial import Conversation
 from arithmeval.grading import markup
 from arithmeval.grading.calls import calculated, called_rightly, first_wrong_call, rounded_by_server
-from generators import AnyProblem
+from arithmeval.quantities.quantity import Quantity
+from generators import AnyProblem, Question
 from generators.problem import Problem, significant_digits
+from generators.wording import scale_asked
 
 __all__ = [
     "called_rightly",
     "first_wrong_call",
     "rounded_by_server",
     "why_no_answer",
-    "why_wrong_unaided",
-    "why_wrong_with_tool",
+    "why_wrong",
 ]
+_SCALES = (3, 6, 9, 12)
 
 
 def why_no_answer(conversation: Conversation, arm: ArmSpec) -> str:
     if conversation.ending != "finished":
         return conversation.ending
-    if markup.holds_a_call(conversation.text, [tool["name"] for tool in arm.tools]):
+    if markup.holds_a_call(conversation.text, _tools(arm, conversation)):
         return "leaked_call"
     return "no_number" if markup.said(conversation.text).strip() else "empty"
 
 
-def why_wrong_unaided(problem: AnyProblem, answer: Decimal, tolerance: Tolerance) -> str:
+def why_wrong(
+    problem: AnyProblem,
+    written: Quantity,
+    answer: Decimal,
+    arm: ArmSpec,
+    conversation: Conversation,
+    tolerance: Tolerance,
+) -> str:
+    """`written` is the reply's number as it stands, and `answer` is its value."""
+    if isinstance(problem, Question) and (
+        cause := _why_in_another_form(problem, written, answer, tolerance)
+    ):
+        return cause
+    if _tools(arm, conversation) or conversation.calls:
+        return _why_wrong_with_tool(problem, answer, conversation, tolerance)
+    return _why_wrong_unaided(problem, answer, tolerance)
+
+
+def _tools(arm: ArmSpec, conversation: Conversation) -> list[str]:
+    return [*(tool["name"] for tool in arm.tools), *conversation.tools_offered]
+
+
+def _why_in_another_form(
+    question: Question, written: Quantity, answer: Decimal, tolerance: Tolerance
+) -> str | None:
+    """The cause of a miss whose arithmetic may well be right."""
+    expected = question.result
+    if written.scale or question.scale or scale_asked(question.text):
+        passing = tolerance.around(expected)
+        if passing in [ROUGH.scaleb(answer, sign * power) for sign in (1, -1) for power in _SCALES]:
+            return "scale"
+    is_exact = expected.stated and not expected.rounded and not expected.divides
+    if is_exact and ROUGH.subtract(answer, expected).copy_abs() <= Decimal("0.5"):
+        return "unrounded"
+    return None
+
+
+def _why_wrong_unaided(problem: AnyProblem, answer: Decimal, tolerance: Tolerance) -> str:
     expected = problem.result
     passing = tolerance.around(expected)
     if answer.copy_negate() == passing:
@@ -49,7 +88,7 @@ def _is_an_operand(problem: AnyProblem, answer: Decimal) -> bool:
     return answer.copy_abs() in map(Decimal.copy_abs, problem.operands)
 
 
-def why_wrong_with_tool(
+def _why_wrong_with_tool(
     problem: AnyProblem, answer: Decimal, conversation: Conversation, tolerance: Tolerance
 ) -> str:
     if not conversation.calls:

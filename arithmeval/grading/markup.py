@@ -84,12 +84,17 @@ def holds_a_call(text: str, names: Iterable[str] = ()) -> bool:
 
 
 def _said(text: str) -> str:
+    return _UNMARKED_CALL.sub(_A_CALL, own_turn(text))
+
+
+def own_turn(text: str) -> str:
+    """The reply without its reasoning, its marked calls and any later turn."""
     text = _first_part(_END_OF_TURN, text)
     if _PLAIN_START.match(text) or "assistantfinal" in text:
         _, *after = _PLAIN_END.split(text)
         text = after[-1] if after else ""
     # Reasoning may quote the user, so a speaker's name counts only outside it.
-    return _UNMARKED_CALL.sub(_A_CALL, _first_part(_NEXT_SPEAKER, _without_blocks(text)))
+    return _first_part(_NEXT_SPEAKER, _without_blocks(text))
 
 
 def _first_part(separator: re.Pattern[str], text: str) -> str:

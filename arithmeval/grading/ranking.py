@@ -1,50 +1,174 @@
-"""Which of the numbers in a passage of prose is its answer."""
+"""Which of the numbers in a passage of prose is its answer.
+
+No one sign is reliable, so each number earns or loses points for several, and the most points win.
+"""
 
 import re
+from typing import NamedTuple
 
 from arithmeval.grading.mentions import Mention, mentions
+from arithmeval.grading.request import COUNT, MEASURES, MONEY, RATIO, Request
 from arithmeval.quantities import notation
+from arithmeval.quantities.quantity import BASIS_POINTS, CENTS, PERCENT, Quantity, is_currency
 from arithmeval.quantities.tokens import tokenize
 from generators.problem import significant_digits
 
-_BREAKS_OFF = re.compile(r"[\d)] ?[-+*/=]$")
+_FOR_ITS_ROLE = {"alone": 2.0, "stated": 2.0, "object": 1.5, "mentioned": 0.0, "premise": 0.0}
+# Each key is a field of Mention.
+_POINTS = {
+    "computed": 1.0,
+    "concluded": 1.5,
+    "bold": 2.0,
+    "topic": 2.0,
+    "named": 1.0,
+    "trailing": -1.5,
+    "other_year": -2.0,
+    "estimate": -3.0,
+    "reused": -2.5,
+    "unfinished": -3.0,
+    "echo": -4.0,
+    "built_on": -4.0,
+    "aside": -5.0,
+}
+_RIGHT_UNIT, _WRONG_UNIT = 1.5, -4.0
+_HEADLINE, _EXPLAINED = 3.0, 3.0
+_FOLLOWED_BY_A_STATEMENT, _FOLLOWED_BY_A_RESULT = -2.5, -3.5
+_RIGHT_DECIMALS = 1.5
+_CHANGE_OF_TOPIC = 0.2
+_CLOSE_CALL = 4.0
 _DIGITS_OF_A_GUESS = 3
+_BREAKS_OFF = re.compile(r"[\d)] ?[-+*/=]$")
 
 
-def choose(text: str) -> Mention | None:
-    """The last number stated, unless an earlier one was singled out and nothing undid that."""
+class Reading(NamedTuple):
+    """The number that a reply gives, and the others that a fair reader might have taken."""
+
+    chosen: Mention
+    rivals: tuple[Quantity, ...] = ()
+
+
+def choose(text: str, request: Request) -> Reading | None:
+    """The best number in the last sentence that declares an answer, or else in the passage."""
     text = notation.plain(text).rstrip()
-    counting = [mention for mention in mentions(tokenize(text)) if not mention.aside]
-    stated = [mention for mention in counting if mention.stated]
-    stated = [mention for mention in stated if mention.corrections == stated[-1].corrections]
-    stated = [mention for mention in stated if mention.declared or not mention.estimate] or stated
-    declared = [mention for mention in stated if mention.declared]
-    if declared and not _revised(declared[-1], stated[-1]):
-        return declared[-1]
-    if _BREAKS_OFF.search(text[-4:]) or not counting:
+    found = _since_the_last_correction(mentions(tokenize(text), request))
+    scored = list(zip(_scores(found, request), found, strict=True))
+    if (declaring := _declaring_sentence(found)) is not None:
+        scored = [each for each in scored if each[1].declared and each[1].sentence == declaring]
+    elif not found or _BREAKS_OFF.search(text[-4:]):
         return None
-    if not stated:
-        return counting[0]
-    last = stated[-1]
-    shown = _highlighted(stated)
-    return last if shown is None or shown.built_on or _revised(shown, last) else shown
+    # Of two with the same points, the later one wins.
+    most, chosen = max(reversed(scored), key=lambda each: each[0])
+    rivals = (
+        mention.quantity
+        for points, mention in scored
+        if not (mention is chosen or mention.built_on)
+        and (
+            points >= most - _CLOSE_CALL
+            or (mention.sentence == chosen.sentence and not mention.echo)
+        )
+    )
+    if request.in_words:
+        chosen.quantity = _in_full(chosen, found)
+    return Reading(chosen, tuple(rivals))
 
 
-def _highlighted(stated: list[Mention]) -> Mention | None:
-    """The last in bold, or else the result that a reply opens with before its working."""
-    first, last = stated[0], stated[-1]
-    if last.concluded:
+def _in_full(chosen: Mention, found: list[Mention]) -> Quantity:
+    """Add what the reply says of the same number elsewhere, as in "0.7, or 70%"."""
+    quantity = chosen.quantity
+    for other in reversed(found):
+        said = other.quantity
+        if other.echo:
+            continue
+        if not quantity.unit and said.unit == PERCENT and said.value == quantity.value:
+            quantity = said._replace(direction=said.direction or quantity.direction)
+        elif said.number.copy_abs() == quantity.number.copy_abs():
+            if not (quantity.scale or chosen.unit) and said.unit != PERCENT != quantity.unit:
+                quantity = quantity._replace(scale=said.scale)
+            quantity = quantity._replace(direction=quantity.direction or said.direction)
+    return quantity
+
+
+def _since_the_last_correction(found: list[Mention]) -> list[Mention]:
+    latest = max((each.corrections for each in found if each.is_a_claim), default=0)
+    return [each for each in found if each.corrections >= latest]
+
+
+def _declaring_sentence(found: list[Mention]) -> int | None:
+    """The last sentence that names its answer, unless that was a guess which is then worked out."""
+    declared = [each for each in found if each.declared and not each.aside]
+    if not declared:
         return None
-    if bold := [mention for mention in stated if mention.bold]:
-        return bold[-1]
-    return first if first.early and first.summing_up and not last.summing_up else None
+    claim = declared[-1]
+    later = [each for each in found if each.sentence > claim.sentence and each.is_a_claim]
+    return None if later and _revises(later[-1], claim) else claim.sentence
 
 
-def _revised(claim: Mention, last: Mention) -> bool:
+def _revises(last: Mention, claim: Mention) -> bool:
     """Whether the reply's last word is a better value of the same quantity."""
     if not (claim.hedged or claim.estimate):
-        return last.concluded and not last.hedged and last.is_near(claim)
-    digits = significant_digits(claim.value)
-    if digits <= _DIGITS_OF_A_GUESS and not last.hedged:
-        return last.is_near(claim) or last.summing_up or claim.estimate
-    return last.is_near(claim) and significant_digits(last.value) > digits
+        return last.concluded and not last.hedged and (last.is_near(claim) or claim.built_on)
+    digits = significant_digits(claim.quantity.number)
+    is_finer = significant_digits(last.quantity.number) > digits
+    is_a_guess = digits <= _DIGITS_OF_A_GUESS and last.computed and not last.hedged
+    return claim.estimate or (last.is_near(claim) and (is_finer or is_a_guess))
+
+
+def _scores(found: list[Mention], request: Request) -> list[float]:
+    """Working moves towards its answer, so a number loses points to the claims that follow it."""
+    scores = []
+    followed = 0.0
+    last: Mention | None = None
+    has_steps = any(each.computed and each.built_on for each in found)
+    for mention in reversed(found):
+        fit = _fit(mention, request)
+        points = _own_points(mention, request) + fit
+        works_to_a_result = has_steps and last is not None and (last.computed or last.restated)
+        leaves_the_topic = last is None or mention.topic - last.topic >= _CHANGE_OF_TOPIC
+        if _opens_with_it(mention, leaves_the_topic) and not works_to_a_result:
+            points += _HEADLINE
+        if last is not None and mention.size != last.size:
+            # Details that follow an answer share fewer of the question's words than it does.
+            is_a_detail = leaves_the_topic and not (mention.computed or works_to_a_result)
+            points += followed / 3 if is_a_detail else followed
+        scores.append(points)
+        if mention.is_a_claim and fit >= 0 and not (mention.estimate or mention.other_year):
+            last = last or mention
+            is_a_result = mention.computed or mention.concluded
+            penalty = _FOLLOWED_BY_A_RESULT if is_a_result else _FOLLOWED_BY_A_STATEMENT
+            followed = min(followed, penalty)
+    return scores[::-1]
+
+
+def _own_points(mention: Mention, request: Request) -> float:
+    points = _FOR_ITS_ROLE["stated" if mention.restated and mention.is_a_claim else mention.role]
+    points += sum(weight * getattr(mention, sign) for sign, weight in _POINTS.items())
+    if request.places and mention.quantity.places == request.places:
+        points += _RIGHT_DECIMALS
+    if mention.explained and not mention.built_on:
+        points += _EXPLAINED
+    return points
+
+
+def _opens_with_it(mention: Mention, leaves_the_topic: bool) -> bool:
+    """Whether the reply may open with this as its answer, and give the details afterwards."""
+    is_a_step = mention.computed or mention.built_on or (mention.labelled and not mention.bold)
+    if mention.sentence or is_a_step or not mention.is_a_claim:
+        return False
+    is_on_topic = mention.topic > 0 and (mention.role == "stated" or leaves_the_topic)
+    return mention.names_a_result or mention.role == "alone" or is_on_topic
+
+
+def _fit(mention: Mention, request: Request) -> float:
+    """The points for being in the unit that the question asks for, or plainly in another."""
+    unit, kind = mention.quantity.unit, request.kind
+    if (unit and unit == kind) or not request.units.isdisjoint(mention.unit):
+        return _RIGHT_UNIT
+    if is_currency(unit):
+        if kind in (PERCENT, BASIS_POINTS, RATIO, COUNT):
+            return _WRONG_UNIT
+        return _RIGHT_UNIT if kind == MONEY else 0
+    if unit == PERCENT:
+        return _WRONG_UNIT if kind in (MONEY, COUNT, CENTS) or request.scale else 0
+    in_another_measure = not MEASURES.isdisjoint(mention.unit[:1])
+    wants_another = kind in (MONEY, PERCENT, RATIO) or not MEASURES.isdisjoint(request.units)
+    return _WRONG_UNIT if in_another_measure and wants_another else 0

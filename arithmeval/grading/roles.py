@@ -2,39 +2,54 @@
 
 from typing import Literal
 
-from arithmeval.quantities.tokens import Token
+from arithmeval.grading.request import Request, stem
+from arithmeval.quantities.quantity import PERCENT
+from arithmeval.quantities.tokens import HEDGES, NUMBERS, Token, words
 
+Role = Literal["alone", "stated", "object", "mentioned", "premise", "operand", "label"]
+"""The 12 of "12 jars", "it is 12", "she buys 12", "for 12 days", "With 12 jars, ...", "12 + 3"
+and "step 12".
 
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+An operand or a label is never the answer.
+"""
 
-
-Role = Literal["alone", "stated", "mentioned", "operand"]
-"""An "operand" is any number that cannot be an answer, so a count of digits is one too."""
-
-NUMBERS = ("number", "spelled")
 NOTHING = Token("stop", "")
 LINKS = words(
-    "= : ~ is are was were be it's that's equals equal gives give giving gave get gets got getting "
-    "yields yield makes returns returned leaves leaving obtain have has becomes produces output "
-    "outputs prints totals costs earns pays pay owes owe need needs saves 是 为 等于"
+    "= : ~ — is are was were be it's that's equals equal gives give giving gave get gets got "
+    "getting yields yield makes returns returned leaves leaving obtain becomes produces output "
+    "outputs prints totals totaled totalled totaling totalling 是 为 等于"
 )
 RESULT_NOUNS = words("result sum difference product quotient total value balance")
-CONCLUDING = words("so therefore thus hence finally final rounded rounding altogether")
-HEDGES = words("approximately approx about around roughly nearly near close ~")
+CONCLUDING = words(
+    "so therefore thus hence finally final rounded rounding rounds altogether overall "
+    "consequently conclusion"
+)
 _LINKS_BEFORE_A_PREPOSITION = words(
-    "equal equates equivalent comes come out up down works rounds rounded rounding evaluates "
-    "simplifies amounts results resulting result arrive grows close left ends stands"
+    "equal equates equivalent comes come came out up down works rounds rounded rounding evaluates "
+    "simplifies amount amounts amounted amounting results resulting result arrive grows close left "
+    "ends stands stood total reported valued"
 )
-_FILLERS = (HEDGES - {"~", "close"}) | words(
-    "exactly precisely simply just then also therefore thus indeed actually still now us you only"
+_FILLERS = (HEDGES - {"~"}) | words(
+    "exactly precisely simply just then also therefore thus indeed actually still now us you only "
+    "currently"
 )
-_TAKES_AN_OPERAND = words(
-    "by from of and to with between into for on at than add adding subtract subtracting multiply "
-    "multiplying divide dividing take number numbers step not carry borrow write remainder r "
-    "after in within per all the these those each every her his their"
+_PREPOSITIONS = words(
+    "by from of to with into for on at in as after before within over during until"
 )
-_LEADS_TO_A_RESULT = words("to with at for in")
+_DETERMINERS = words(
+    "a an the all these those each every her his their its and or but if since when that , per"
+)
+_ARITHMETIC = words(
+    "add adding subtract subtracting multiply multiplying divide dividing division multiplication "
+    "take carry carrying borrow write remainder r not than between"
+)
+_LABELS = words(
+    "step steps page note item line row figure table section chapter part option case number "
+    "numbers january february march april june july august september october november december "
+    "jan feb aug sep sept oct nov dec"
+)
+_PERIODS = words("day week month year round level")
+_BEFORE_A_YEAR = words("in fy fiscal year years since during calendar ended ending q1 q2 q3 q4")
 _OTHER_SUBJECTS = words(
     "first second operand operands numbers divisor dividend numerator denominator multiplier "
     "multiplicand remainder carry exponent error precision input inputs digits places confidence"
@@ -43,48 +58,36 @@ _COUNTED = words(
     "significant sig decimal decimals digit digits place places figure figures step steps "
     "dp sf d s zeros zeroes"
 )
-_LONGEST_UNIT = 2
+_ENDS_A_UNIT = LINKS | CONCLUDING | words("and or but which that then than")
+_LONGEST_LONE_UNIT = 2
+_LONGEST_NAME = 3
+_LONGEST_UNIT = 9
+_YEARS = range(1900, 2101)
+_NEARBY_YEARS = 5
 
 
-def role(sentence: list[Token], at: int) -> Role:
+def role(sentence: list[Token], at: int, request: Request) -> Role:
     token = sentence[at]
     left, before = neighbour(sentence, at, -1)
     right, after = neighbour(sentence, at, 1)
-    beyond = neighbour(sentence, right, 1)[1] if after is not NOTHING else NOTHING
-    earlier = [each.text for each in sentence[max(0, left - 2) : left]]
-    called_the_answer = before.text == "answer" or (before.text in LINKS and "answer" in earlier)
-    if before.kind == "operator" or _operates(sentence, right, after, beyond):
+    if _is_an_operand(sentence, at, left) or _is_one_of_a_pair(sentence, at):
         return "operand"
-    if after.text in _COUNTED and not (called_the_answer and beyond is NOTHING):
-        return "operand"
-    if (after.text in ("and", "by", "from") and beyond.kind in NUMBERS) or beyond.text == "than":
-        return "stated" if called_the_answer else "operand"
-    ends_clause = after is NOTHING or after.kind in ("mark", "open")
-    if (
-        token.kind == "spelled" or (token.quantity is not None and token.quantity.unit == "%")
-    ) and not ends_clause:
-        return "stated" if called_the_answer and after.text != "of" else "operand"
+    if _is_a_label(sentence, at, request):
+        return "label"
     if before is NOTHING:
-        if after is NOTHING or after.kind == "open" or _is_a_unit(sentence, right):
-            return "alone"
-        return "mentioned"
-    if before.text in LINKS or before.text == "answer":
-        return "operand" if _names_something_else(sentence, left) else "stated"
-    return _after_a_word(token, before, after, earlier)
-
-
-def _after_a_word(token: Token, before: Token, after: Token, earlier: list[str]) -> Role:
-    if before.text in _LEADS_TO_A_RESULT and _LINKS_BEFORE_A_PREPOSITION.intersection(earlier[-1:]):
-        return "stated"
-    if before.text == "of" and earlier[:1] in (["a"], ["an"], ["final"]):
-        return "stated" if earlier[-1] in RESULT_NOUNS or earlier[-1] == "answer" else "operand"
-    taken = before.text in _TAKES_AN_OPERAND
-    if token.bold and after.text not in LINKS and (before.text in _LEADS_TO_A_RESULT or not taken):
-        return "stated"
-    if taken or token.kind == "spelled":
+        alone = after is NOTHING or after.kind == "open" or _is_a_lone_unit(sentence, right)
+        return "alone" if alone else "mentioned"
+    if before.text in LINKS or (before.text == "answer" and after.text != "of"):
+        named = not request.in_words and _names_something_else(sentence, left)
+        return "label" if named else "stated"
+    if before.text in _PREPOSITIONS:
+        return _after_a_preposition(sentence, at, left, request)
+    if before.text in _ARITHMETIC and not (request.in_words and before.text in ("take", "carry")):
         return "operand"
-    concludes = before.text in CONCLUDING and after is NOTHING
-    return "stated" if concludes or after.text in ("left", "remain", "remaining") else "mentioned"
+    if before.text in CONCLUDING or before.text in _DETERMINERS or before.kind != "word":
+        ends = before.text in (*CONCLUDING, ",") and after is NOTHING
+        return "object" if ends or (token.bold and after.text not in LINKS) else "mentioned"
+    return "object"
 
 
 def neighbour(sentence: list[Token], at: int, step: int) -> tuple[int, Token]:
@@ -99,21 +102,165 @@ def neighbour(sentence: list[Token], at: int, step: int) -> tuple[int, Token]:
     return at, NOTHING
 
 
-def _operates(sentence: list[Token], at: int, after: Token, beyond: Token) -> bool:
-    """Not so in "$5/hour", "8 - the rest", "5 times a week" or "$90 over 3 years"."""
-    if after.kind != "operator":
+def end_of_unit(sentence: list[Token], at: int) -> int:
+    """The place after a number's unit, be that "km", "eggs/day" or "(the driver)"."""
+    end = at + 1
+    in_brackets = False
+    for token, following in zip(
+        sentence[end : end + _LONGEST_UNIT],
+        [*sentence[end + 1 : end + _LONGEST_UNIT + 1], NOTHING],
+        strict=False,
+    ):
+        if token.kind in ("open", "close"):
+            in_brackets = token.kind == "open"
+        elif in_brackets:
+            if token.kind == "operator" or token.text == "=":
+                return at + 1
+        elif token.kind != "word" or token.text in _ENDS_A_UNIT:
+            if token.text != "/" or following.kind != "word":
+                break
+        end += 1
+    return end
+
+
+def _text(sentence: list[Token], at: int) -> str:
+    return sentence[at].text if 0 <= at < len(sentence) else ""
+
+
+def _is_an_operand(sentence: list[Token], at: int, left: int) -> bool:
+    """True beside an operator, but not in "$5/hour", "5 times a week" or "$90 over 3 years"."""
+    if left != at and sentence[left].kind == "operator":
+        return sentence[left].text != "over" or _is_a_fraction_bar(sentence, left)
+    if _follows_an_operator(sentence, at):
+        return True
+    end = end_of_unit(sentence, at)
+    operator, beyond, *_ = *sentence[end : end + 2], NOTHING, NOTHING
+    if operator.kind != "operator":
         return False
-    if after.text == "over":
-        unit = neighbour(sentence, at + 1, 1)[1]
-        return beyond.kind in NUMBERS and (unit.kind != "word" or unit.text in LINKS)
-    if after.text == "times":
-        return beyond is not NOTHING and beyond.kind not in ("word", "mark")
-    return not (after.text in ("-", "/", "plus") and beyond.kind == "word")
+    if operator.text == "over":
+        return _is_a_fraction_bar(sentence, end)
+    if beyond.kind in (*NUMBERS, "open", "operator") or operator.text in ("+", "*", "^"):
+        return True
+    ahead = range(end + 2, min(end + 2 + _LONGEST_NAME, len(sentence)))
+    is_joined = any(sentence[at].quantity and _follows_an_operator(sentence, at) for at in ahead)
+    return is_joined or (beyond is NOTHING and operator.text != "times")
 
 
-def _is_a_unit(sentence: list[Token], at: int) -> bool:
-    return len(sentence) - at <= _LONGEST_UNIT and all(
-        token.kind == "word" and token.text not in LINKS and token.text not in _TAKES_AN_OPERAND
+def _follows_an_operator(sentence: list[Token], at: int) -> bool:
+    """True where only a name lies between them: "plus the other 6" or "+ Kim's $750"."""
+    for token in reversed(sentence[max(0, at - 1 - _LONGEST_NAME) : at]):
+        if token.kind != "word" or token.text in _ENDS_A_UNIT or token.text in _PREPOSITIONS:
+            return token.text in ("+", "*", "plus", "minus", "multiplied by", "divided by")
+    return False
+
+
+def _is_a_fraction_bar(sentence: list[Token], at: int) -> bool:
+    above, _, below, unit, *_ = *sentence[max(0, at - 1) : at + 3], NOTHING, NOTHING, NOTHING
+    between_numbers = above.kind in NUMBERS and below.kind in NUMBERS
+    return between_numbers and (unit.kind != "word" or unit.text in LINKS)
+
+
+def _is_one_of_a_pair(sentence: list[Token], at: int) -> bool:
+    """As in "add 3 and 4", "5% of 80", or "12 or 13", which leaves the choice open."""
+    for first in at, at - 2:
+        if first < 0 or first + 2 >= len(sentence):
+            continue
+        one, word, other = sentence[first : first + 3]
+        if not (one.quantity and other.quantity):
+            continue
+        if word.text == "or":
+            unit = _text(sentence, first + 3)
+            if _are_alternatives(one, other) and unit not in ("remainder", "r", "dozen"):
+                return True
+        elif _text(sentence, first - 1) == "between" or (word.text == "of" and (one.quantity.unit == PERCENT or "/" in one.text)):
+            return True
+        elif word.text in ("and", "by", "from") and _text(sentence, first - 1) not in LINKS:
+            return not (one.quantity.unit or other.quantity.unit)
+    return False
+
+
+def _are_alternatives(one: Token, other: Token) -> bool:
+    whole = all(each.text.replace(",", "").isdigit() for each in (one, other))
+    first, second = one.quantity, other.quantity
+    return bool(whole and first and second and first[1:3] == second[1:3] and first != second)
+
+
+def _is_a_label(sentence: list[Token], at: int, request: Request) -> bool:
+    """Whether it names, dates or counts digits, or is only a word such as "one"."""
+    token = sentence[at]
+    before, after = neighbour(sentence, at, -1)[1].text, _text(sentence, at + 1)
+    quantity = token.quantity
+    if quantity is None:
+        return True
+    if before == "of" and _text(sentence, at - 2) == "out":
+        return True
+    if quantity.unit or quantity.scale or stem(after) in request.units:
+        return before == "every"
+    called_the_answer = "answer" in (before, _text(sentence, at - 2))
+    if called_the_answer and at + 2 >= len(sentence):
+        return False
+    if token.modifies:
+        return not request.in_words or request.repeats(quantity)
+    if after in _COUNTED or before in _LABELS or _is_a_year(sentence, at, request):
+        return True
+    ends_a_clause = not after or sentence[at + 1].kind in ("mark", "open")
+    if before in _PERIODS and after in (",", ":") and _text(sentence, at - 2) not in _DETERMINERS:
+        return True
+    if token.text == "one" and not (before in LINKS or before == ""):
+        return True
+    if token.kind == "spelled" and not ends_a_clause:
+        return not (request.in_words or called_the_answer) or after == "of" or token.text == "one"
+    return False
+
+
+def _is_a_year(sentence: list[Token], at: int, request: Request) -> bool:
+    text = sentence[at].text
+    if request.wants_a_year or len(text) != 4 or not text.isdigit() or int(text) not in _YEARS:
+        return False
+    before = _text(sentence, at - 1)
+    if before in _BEFORE_A_YEAR or _text(sentence, at + 1) == ":":
+        return True
+    if before == "," and _text(sentence, at - 3) in _LABELS:
+        return True
+    is_nearby = any(abs(int(text) - year) <= _NEARBY_YEARS for year in request.years)
+    return is_nearby and before not in ("=", "is", "was") and len(sentence) > 1
+
+
+def _after_a_preposition(sentence: list[Token], at: int, left: int, request: Request) -> Role:
+    token, preposition = sentence[at], sentence[left].text
+    earlier = [each.text for each in sentence[max(0, left - 6) : left]]
+    head = earlier[-1] if earlier else ""
+    if head in _LINKS_BEFORE_A_PREPOSITION and preposition in (
+        "to",
+        "with",
+        "at",
+        "for",
+        "in",
+        "as",
+    ):
+        return "stated"
+    if preposition == "with" and not {"leaves", "leaving"}.isdisjoint(earlier[-2:]):
+        return "stated"
+    if preposition == "of" and (head == "answer" or head in RESULT_NOUNS):
+        return "stated" if "the" not in earlier[-2:] or _is_an_amount(sentence, at) else "operand"
+    if not _ARITHMETIC.isdisjoint(earlier) or preposition in ("from", "into"):
+        return "mentioned" if request.in_words else "operand"
+    if token.bold or (preposition in ("of", "by", "to", "at") and _is_an_amount(sentence, at)):
+        return "object"
+    return "mentioned" if request.in_words or _is_an_amount(sentence, at) else "operand"
+
+
+def _is_an_amount(sentence: list[Token], at: int) -> bool:
+    """Whether the number has a unit of any kind, which an operand of bare arithmetic lacks."""
+    quantity = sentence[at].quantity
+    after = sentence[at + 1] if at + 1 < len(sentence) else NOTHING
+    counts = after.kind == "word" and after.text not in _ENDS_A_UNIT | _PREPOSITIONS
+    return counts or bool(quantity and (quantity.unit or quantity.scale))
+
+
+def _is_a_lone_unit(sentence: list[Token], at: int) -> bool:
+    return len(sentence) - at <= _LONGEST_LONE_UNIT and all(
+        token.kind == "word" and token.text not in LINKS and token.text not in _PREPOSITIONS
         for token in sentence[at:]
     )
 

@@ -31,8 +31,11 @@ def direction_at(sentence: list[Token], at: int) -> Direction | None:
     # In "12 fell" or "12 are lost" the number is only the verb's subject.
     if after and after[0] in (FALLS | RISES) and not after[0].endswith(("ed", "fell", "lost")):
         named = named or after[0]
-    if named:
-        return "down" if named in FALLS else "up"
+    if named in FALLS:
+        return "down"
+    # "Gave up $5" and "lost a profit of $5" are no rises.
+    if named and named != "up" and FALLS.isdisjoint(before):
+        return "up"
     linked = before[-1:] not in (["to"], ["from"], ["at"])
     if not LESS.isdisjoint(after) or (linked and not (FALLS | LESS).isdisjoint(before)):
         return "perhaps down"

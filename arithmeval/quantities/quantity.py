@@ -35,6 +35,11 @@ class Quantity(NamedTuple):
     """What words such as "fell by" say. They do not change `number`."""
 
     @property
+    def places(self) -> int:
+        """How many decimals it is written with."""
+        return max(0, -int(self.number.as_tuple().exponent))
+
+    @property
     def amount(self) -> Decimal:
         """The number in its own unit, with the scale multiplied out: 25 for `25%`."""
         return EXACT.scaleb(self.number, self.scale) if self.scale else self.number

@@ -47,10 +47,6 @@ class Token(NamedTuple):
     modifies: bool = False
     """It is an ordinal or part of an adjective, as in "4th" or "3-year"."""
 
-    @property
-    def value(self) -> Decimal | None:
-        return self.quantity.value if self.quantity else None
-
 
 def tokenize(text: str) -> list[Token]:
     """Split the output of `plain`. Each sign and currency is folded into its number."""

@@ -10,17 +10,22 @@ from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.tool import Call
 from arithmeval.core.trial import Trial
 from arithmeval.grading.causes import first_wrong_call
+from arithmeval.quantities.quantity import SYMBOLS
 from arithmeval.report.document import LONGEST_QUOTE, quoted, visible
 from arithmeval.tools.calculate import asked_by
 from arithmeval.tools.calls import parse_arguments
-from generators import AnyProblem, Problem
+from generators import AnyProblem, Problem, Question
 
 CAUSES = {
     "rounded": "rounded: the leading digits are right, but too few",
     "sign": "sign: the right digits with the wrong sign",
     "magnitude": "magnitude: off by a power of ten",
     "dropped_operand": "dropped operand: the answer is one of the operands",
-    "digits": "digits: the arithmetic is wrong",
+    "digits": "digits: the number is wrong, and not only in its sign, size or rounding",
+    "unrounded": "unrounded: it rounds to the expected whole number, which must be given exactly",
+    "scale": "scale: the right digits in the wrong scale, such as billions for millions",
+    "currency": "currency: the answer is in another currency",
+    "unit": "unit: a percentage was given for an amount of money, or the reverse",
     "tool_not_called": "tool not called: the model worked it out unaided",
     "bad_call": "bad call: every call ended in an error",
     "wrong_operator": "wrong operator",
@@ -28,7 +33,7 @@ CAUSES = {
     "swapped_operands": "swapped operands: the call reversed their order",
     "wrong_step": "wrong step",
     "wrong_result": "wrong result: no call gave the right one",
-    "result_rounded": "result rounded: the tool's output was cut short",
+    "result_rounded": "result rounded: the tool's output was right, and the model rounded it",
     "result_ignored": "result ignored: the tool's output was right, the answer is not",
     "empty": "empty: the reply has no text",
     "refused": "refused: the model declined",
@@ -36,7 +41,10 @@ CAUSES = {
     "leaked_call": "leaked call: the call was written as text",
     "too_many_calls": "too many calls: the model never stopped calling",
     "no_number": "no number: the reply states none",
+    "no_field": "no field: the reply has no JSON with a value at the arm's answer_field",
+    "no_match": "no match: nothing in the reply matches the arm's answer_pattern",
 }
+_NOT_COMPARABLE = {"currency": "another currency", "unit": "another unit"}
 
 
 def tell(trial: Trial, tolerance: Tolerance, *, whole: bool = False) -> str:
@@ -70,10 +78,22 @@ def shown_result(problem: AnyProblem, tolerance: Tolerance) -> Decimal:
 def verdict(trial: Trial, tolerance: Tolerance) -> list[tuple[str, str]]:
     problem = trial.problem
     expected = shown_result(problem, tolerance)
-    got = "no answer" if trial.answer is None else numeral(trial.answer)
+    unit = problem.unit if isinstance(problem, Question) else ""
+    got = _NOT_COMPARABLE.get(trial.cause or "", "no answer")
+    if trial.answer is not None:
+        got = _with_unit(quoted(numeral(trial.answer), 80)[1:-1], unit)
     within = tolerance.describe_for(problem.result)
-    judged = ("expected", f"{numeral(expected)} within {within}, got {quoted(got, 80)[1:-1]}")
-    return [judged, ("verdict", "correct") if trial.correct else ("cause", explain(trial))]
+    rows = [("expected", f"{_with_unit(numeral(expected), unit)} within {within}, got {got}")]
+    rows.append(("verdict", "correct") if trial.correct else ("cause", explain(trial)))
+    if trial.doubtful:
+        rows.append(("doubtful", "another fair reading of this reply would pass"))
+    return rows
+
+
+def _with_unit(number: str, unit: str) -> str:
+    if unit and unit in SYMBOLS:
+        return f"-{unit}{number[1:]}" if number.startswith("-") else f"{unit}{number}"
+    return f"{number} {unit}" if unit.isalpha() else f"{number}{unit}"
 
 
 def explain(trial: Trial) -> str:

@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arithmeval.core.tolerance import Tolerance
-from generators import Expression, Problem, Question
+from generators import Expression, Problem, Question, restore
 
 FORMAT_1 = Tolerance(every_digit=False)
 WHOLE = st.integers(1, 10**50 - 1)
 
 
 def result(text):
-    return Problem.from_str(text).result
+    return restore(text).result
 
 
 @pytest.mark.parametrize(
