@@ -1,6 +1,7 @@
 """A statistic as a few words or a table's cell."""
 
 from arithmeval.core.formatting import count, dollars, percent, points
+from arithmeval.core.secrets import hide
 from arithmeval.stats.intervals import Estimate
 from arithmeval.stats.spending import Spending
 from arithmeval.stats.summary import Score
@@ -36,13 +37,27 @@ def cost_of_right_answers(spent: Spending) -> str:
 
 def tokens(spent: Spending) -> str:
     if spent.input_tokens is None:
-        return UNKNOWN
-    text = f"{spent.input_tokens:,} in, {spent.output_tokens:,} out"
+        return f"{UNKNOWN}{_cost(spent)}"
+    cached = f" ({spent.cached_tokens:,} of them cached)" if spent.cached_tokens else ""
+    text = f"{spent.input_tokens:,} in{cached}, {spent.output_tokens:,} out"
     if spent.reasoning_tokens:
         text += f" ({spent.reasoning_tokens:,} of them reasoning)"
-    if spent.cost is not None:
-        text += f", cost {dollars(spent.cost)}"
-    return f"{text}; unknown for {count(spent.unknown, 'trial')}" if spent.unknown else text
+    if spent.unknown:
+        text += f", and unknown for {count(spent.unknown, 'trial')}"
+    return f"{text}{_cost(spent)}"
+
+
+def _cost(spent: Spending) -> str:
+    if spent.cost is None:
+        return ""
+    without = f" without {count(spent.unpriced, 'trial')}" if spent.unpriced else ""
+    return f", cost {dollars(spent.cost)}{without}"
+
+
+def tokens_per_trial(spent: Spending, trials: int) -> str:
+    if spent.input_tokens is None or spent.output_tokens is None:
+        return UNKNOWN
+    return f"{(spent.input_tokens + spent.output_tokens) / (trials - spent.unknown):,.0f} tokens"
 
 
 def listed(words: list[str], conjunction: str = "and") -> str:
@@ -50,8 +65,18 @@ def listed(words: list[str], conjunction: str = "and") -> str:
 
 
 def named_arms(arms: list[str]) -> str:
-    return f"the {listed(arms)} arm{'s' * (len(arms) > 1)}"
+    return f"the {listed(arms)} {'arms' if len(arms) > 1 else 'arm'}"
 
 
 def clipped(text: str, longest: int) -> str:
+    # Cutting first could leave half of a secret.
+    text = hide(text)
     return text if len(text) <= longest else f"{text[: longest - 1]}…"
+
+
+def one_line(text: str, longest: int) -> str:
+    """Text on a single line. A long one loses its middle, since a question is often at the end."""
+    text = " ".join(hide(text).split())
+    if len(text) <= longest:
+        return text
+    return f"{text[: longest // 2 - 1]}…{text[-longest // 2 :]}"

@@ -1,4 +1,4 @@
-"""Horizons in a table and in words, with whatever may pose as one."""
+"""Horizons in tables and in words, with warnings where one may be too low."""
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -13,70 +13,96 @@ from generators.problem import OPERATORS
 from generators.whole import MOST_DIGITS
 
 NOUNS = {"+": "sums", "-": "differences", "*": "products", "/": "quotients"}
-_KEY = "Digits at which half of the answers are right [95% interval]"
+_TITLE = "Horizons: the digits that whole numbers can have before half of the answers are wrong."
+_ONLY_WHOLE_NUMBERS = (
+    "Horizons use only whole numbers, and divisions with no remainder, so they can look better "
+    "or worse than the accuracy on other problems."
+)
 _NOT_ASKED = "not asked"
 _NAMED_IN_A_WARNING = 4
-_ENOUGH_TO_MISLEAD = 0.25
-"""Of a horizon's misses."""
+_MISLEADING_SHARE_OF_MISSES = 0.25
 
 
-class Impostor(NamedTuple):
+class Confounder(NamedTuple):
     """A cause of misses that grows with size, and is not the model's arithmetic."""
 
     name: str
     source: str
+    advice: str
     explains: Callable[[Trial], bool]
 
     def among(self, horizon: Horizon) -> list[Trial]:
         return [trial for trial in _misses(horizon) if self.explains(trial)]
 
 
-IMPOSTORS = (
-    Impostor("cut off", "a token limit", lambda trial: trial.conversation.ending == "truncated"),
-    Impostor("rounded", "a server that rounds arguments at 16 digits", rounded_by_server),
+CONFOUNDERS = (
+    Confounder(
+        "cut off",
+        "a token limit",
+        "A token limit ended those replies, so the true horizon may be higher. Raise the limit.",
+        lambda trial: trial.conversation.ending == "truncated",
+    ),
+    Confounder(
+        "rounded",
+        "a server that rounds arguments at 16 digits",
+        "The server rounds a tool's arguments at 16 digits, so the true horizon may be higher.",
+        rounded_by_server,
+    ),
 )
 
 
 def cell(horizon: Horizon) -> str:
+    """The horizon and its interval, for a table that gives each horizon one cell."""
+    if bounds := _bounds(horizon):
+        return f"{horizon.digits:.1f} [{', '.join(bounds)}]"
     if horizon.beyond:
         return f"above {MOST_DIGITS}" if horizon.beyond == "above" else "below 1"
-    if horizon.digits is None or horizon.low is None or horizon.high is None:
-        return "too few answers" if horizon.fits else "no horizon fits"
-    low = "<1" if horizon.low < 1 else f"{horizon.low:.1f}"
-    high = f">{MOST_DIGITS}" if horizon.high > MOST_DIGITS else f"{horizon.high:.1f}"
-    return f"{horizon.digits:.1f} [{low}, {high}]"
+    return "too few answers" if horizon.fits else "no horizon fits"
 
 
 def table(results: Results) -> list[Block]:
+    """One row for each horizon, with a column for each of its figures."""
     if not results.horizons:
         return []
-    arms = by_arm(results)
-    rows = [["horizon", *arms]]
-    for operator in _operators(results.horizons):
-        cells = (_with_nine_in_ten(each.get(operator)) for each in arms.values())
-        rows.append([OPERATORS[operator], *cells])
-    return [Grid(rows), f"{_KEY}; then nine in ten.", *_warnings(results)]
+    rows = [["arm", "operator", "right half of the time", "95% interval", "right 9 times in 10"]]
+    for arm, found in by_arm(results).items():
+        for operator, horizon in found.items():
+            bounds = _bounds(horizon)
+            half = f"{horizon.digits:.1f} digits" if bounds else cell(horizon)
+            reliable = "" if horizon.digits_90 is None else f"{horizon.digits_90:.1f} digits"
+            rows.append([arm, OPERATORS[operator], half, " to ".join(bounds), reliable])
+    return [_TITLE, Grid(rows), *_warnings(results)]
+
+
+def brief(results: Results) -> list[Block]:
+    """One row for each arm, for a screen that has no room for the table."""
+    if not results.horizons:
+        return []
+    operators = _operators(results.horizons)
+    rows = [[arm, *_cells(found, operators)] for arm, found in by_arm(results).items()]
+    header = ["arm", *(OPERATORS[operator] for operator in operators)]
+    return [_TITLE, Grid([header, *rows]), *_warnings(results)]
 
 
 def side_by_side(runs: dict[str, Results]) -> list[Block]:
     operators = _operators(each for run in runs.values() for each in run.horizons)
     if not operators:
         return []
-    rows = [["horizon", "arm", *(OPERATORS[operator] for operator in operators)]]
+    rows = [["model", "arm", *(OPERATORS[operator] for operator in operators)]]
     for name, run in runs.items():
         for arm, found in (by_arm(run) or {"": {}}).items():
-            cells = (cell(found[each]) if each in found else _NOT_ASKED for each in operators)
-            rows.append([name, arm, *cells])
+            rows.append([name, arm, *_cells(found, operators)])
     warnings = [f"{name}: {line}" for name, run in runs.items() for line in _warnings(run)]
-    return [Grid(rows), f"{_KEY}.", *warnings]
+    return [_TITLE, Grid(rows), *warnings]
 
 
 def findings(results: Results) -> list[str]:
-    """A sentence for each arm. A size holds if at least half of its answers are right."""
-    return [
-        f"In the {arm} arm, {'; '.join(_clauses(list(found.values())))}."
+    """A sentence for each arm, and one that says what the horizons do not cover."""
+    sentences = [
+        f"With whole numbers in the {arm} arm, {'; '.join(_clauses(list(found.values())))}."
         for arm, found in by_arm(results).items()
     ]
+    return [*sentences, _ONLY_WHOLE_NUMBERS] if sentences and results.measured else sentences
 
 
 def by_arm(results: Results) -> dict[str, dict[str, Horizon]]:
@@ -92,24 +118,37 @@ def _operators(horizons: Iterable[Horizon]) -> list[str]:
     return [operator for operator in OPERATORS if operator in asked]
 
 
-def _with_nine_in_ten(horizon: Horizon | None) -> str:
-    if horizon is None:
-        return _NOT_ASKED
-    return cell(horizon) + ("" if horizon.digits_90 is None else f"; {horizon.digits_90:.1f}")
+def _cells(found: dict[str, Horizon], operators: list[str]) -> list[str]:
+    return [cell(found[each]) if each in found else _NOT_ASKED for each in operators]
+
+
+def _bounds(horizon: Horizon) -> list[str]:
+    """The two ends of the interval, or nothing where the horizon is not a number."""
+    if horizon.beyond or horizon.digits is None or horizon.low is None or horizon.high is None:
+        return []
+    return [
+        "<1" if horizon.low < 1 else f"{horizon.low:.1f}",
+        f">{MOST_DIGITS}" if horizon.high > MOST_DIGITS else f"{horizon.high:.1f}",
+    ]
 
 
 def _clauses(horizons: list[Horizon]) -> list[str]:
     def nouns(which: Callable[[Horizon], bool]) -> str:
         return listed([NOUNS[each.operator] + _doubt(each) for each in horizons if which(each)])
 
-    sized = [(each, int(each.digits)) for each in horizons if each.digits is not None]
-    held: list[str] = []
-    for each, size in sized:
-        reach = f"to {size}" if held else f"hold to {count(size, 'digit')}"
-        held.append(f"{NOUNS[each.operator]} {reach}{_doubt(each)}")
-    others = {
-        f"{{}} hold beyond {MOST_DIGITS} digits": nouns(lambda each: each.beyond == "above"),
-        "{} fail even at one digit": nouns(lambda each: each.beyond == "below"),
+    sized = [
+        f"{NOUNS[each.operator]} up to {count(int(each.digits), 'digit')}{_doubt(each)}"
+        for each in horizons
+        if each.digits is not None
+    ]
+    subjects = {
+        "the model is right at least half of the time for {}": listed(sized),
+        f"{{}} are right more than half of the time even at {MOST_DIGITS} digits": nouns(
+            lambda each: each.beyond == "above"
+        ),
+        "{} are wrong more than half of the time even at one digit": nouns(
+            lambda each: each.beyond == "below"
+        ),
         "no horizon fits {}, whose misses do not clearly grow with size": nouns(
             lambda each: not each.fits
         ),
@@ -117,14 +156,13 @@ def _clauses(horizons: list[Horizon]) -> list[str]:
             lambda each: each.fits and not each.beyond and each.digits is None
         ),
     }
-    said = [words.format(subject) for words, subject in others.items() if subject]
-    return [listed(held), *said] if held else said
+    return [words.format(subject) for words, subject in subjects.items() if subject]
 
 
 def _doubt(horizon: Horizon) -> str:
     age = f" (as recorded by {horizon.recorded_by})" if horizon.recorded_by else ""
-    enough = max(1, _ENOUGH_TO_MISLEAD * len(_misses(horizon)))
-    sources = [each.source for each in IMPOSTORS if len(each.among(horizon)) >= enough]
+    enough = max(1, _MISLEADING_SHARE_OF_MISSES * len(_misses(horizon)))
+    sources = [each.source for each in CONFOUNDERS if len(each.among(horizon)) >= enough]
     if not sources or horizon.beyond == "above":
         return age
     return f" (perhaps because of {' or '.join(sources)}){age}"
@@ -133,13 +171,10 @@ def _doubt(horizon: Horizon) -> str:
 def _warnings(results: Results) -> list[str]:
     horizons = [each for found in by_arm(results).values() for each in found.values()]
     lines = []
-    for impostor in IMPOSTORS:
-        shares = [(each, len(impostor.among(each)), len(_misses(each))) for each in horizons]
+    for cause in CONFOUNDERS:
+        shares = [(each, len(cause.among(each)), len(_misses(each))) for each in horizons]
         if where := _where(shares):
-            lines.append(
-                f"Misses {impostor.name}: {where}. "
-                f"{impostor.source.capitalize()} can pose as a horizon."
-            )
+            lines += [f"Misses that were {cause.name}: {where}.", cause.advice]
     errors = [(each, sum(not t.measured for t in each.trials), each.asked) for each in horizons]
     if where := _where(errors):
         lines.append(f"Errors, left out of the horizons: {where}.")
@@ -148,13 +183,13 @@ def _warnings(results: Results) -> list[str]:
         day = max(each.recorded_by for each in older)
         lines.append(
             f"Carried over from before this baseline, as recorded by {day}: "
-            f"{'all' if older == horizons else listed(names)}. Only a live run asks again."
+            f"{'all' if older == horizons else listed(names)}. A live run measures them again."
         )
     return lines
 
 
 def _where(shares: list[tuple[Horizon, int, int]]) -> str:
-    """The horizons with the most by name, and the rest as a sum."""
+    """Names the horizons that are most affected, and adds up the rest."""
     shares = sorted((share for share in shares if share[1]), key=lambda share: -share[1])
     parts = [
         f"{part} of {whole} in {horizon.arm} {OPERATORS[horizon.operator]}"

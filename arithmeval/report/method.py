@@ -6,7 +6,7 @@ from arithmeval.core.arm import ArmSpec
 from arithmeval.core.results import Results
 from arithmeval.report import cells, scorecard
 from arithmeval.report.document import Block, Grid, Verbatim
-from arithmeval.stats import summary
+from arithmeval.stats import summary, tool_use
 from arithmeval.stats.spending import spending
 
 
@@ -14,6 +14,7 @@ def method(results: Results) -> list[Block]:
     about = results.about
     facts = [
         ("model", about.model),
+        ("server", about.server),
         ("version served", ", ".join(summary.served_by(results.trials))),
         ("recorded", about.recorded and scorecard.when(about.recorded, about.last_recorded)),
         *((str(key), str(value)) for key, value in about.notes.items()),
@@ -23,22 +24,23 @@ def method(results: Results) -> list[Block]:
         ("question", about.question),
         ("instruction", about.instruction),
         ("added for a division", about.division_note),
-        *((f"arm, {arm.name}", _describe(arm)) for arm in results.arms),
+        *((f"arm, {arm.name}", _describe(arm, results)) for arm in results.arms),
         ("problems", about.problems),
-        ("tolerance", results.tolerance.describe()),
+        ("tolerance", results.tolerance.describe_all(each.problem for each in results.trials)),
         *(
             (f"tokens, {arm}", cells.tokens(spending(trials, about.price)))
             for arm, trials in summary.arms(results).items()
         ),
     ]
     statistics = (
-        "Intervals are 95%: Wilson's for a share, and Newcombe's for a difference. Paired "
-        "differences have an exact McNemar test, with Holm's correction where there are several."
+        "Intervals are 95%: Wilson's for a share, and Newcombe's for a difference. Arms are "
+        "compared on the same problems by an exact McNemar test, with Holm's correction where "
+        "there are several comparisons."
     )
     if any(trial.key.sample for trial in results.trials):
         statistics += (
-            " Each problem weighs the same and is one unit: intervals allow for how far its "
-            "samples agree, and the test flips the sign of its whole change."
+            " Each problem counts once, however many samples it has. The intervals allow for how "
+            "closely its samples agree, and the test is a sign-flip test on each problem's change."
         )
     rows = [[name, value] for name, value in facts if value]
     return [Grid([["setting", "value"], *rows]), statistics, *replay(results)]
@@ -49,17 +51,39 @@ def replay(results: Results) -> list[Block]:
     return ["To replay it offline:", Verbatim(command)] if command else []
 
 
-def _describe(arm: ArmSpec) -> str:
-    if arm.agent:
-        return "an agent, which gets the question and makes its own requests"
+def _describe(arm: ArmSpec, results: Results) -> str:
+    parts = _agent(arm, results) if arm.agent else _prompts(arm)
+    if arm.answer_field:
+        parts.append(f"the answer is read from the JSON field {arm.answer_field}")
+    if arm.answer_pattern:
+        parts.append(f"the answer is read by the pattern {arm.answer_pattern}")
+    return "; ".join(parts)
+
+
+def _agent(arm: ArmSpec, results: Results) -> list[str]:
+    """Only an agent that takes `client` shows its requests and its tools."""
+    trials = [trial for trial in results.measured if trial.arm == arm.name]
+    if not (requests := sum(trial.usage.requests for trial in trials)):
+        return ["an agent, whose own requests were not seen"]
+    parts = [f"an agent, which made {requests / len(trials):.1f} requests per trial"]
+    if tools := tool_use.agent_tools(trials):
+        parts.append(f"offers {cells.listed(tools)}")
+    return parts
+
+
+def _prompts(arm: ArmSpec) -> list[str]:
     tools = cells.listed([str(tool["name"]) for tool in arm.tools])
-    parts = [
-        f"offers {tools}" if tools else "no tool",
-        arm.system and f"system prompt “{arm.system}”",
-        "no instruction" * (arm.instruction == ""),
-        arm.instruction and f"its own instruction “{arm.instruction}”",
-        arm.division_note and f"for a division also “{arm.division_note}”",
-        "no instruction in the first request" * (not arm.instructs_first),
-        f"parameters {json.dumps(arm.params)}" * bool(arm.params),
-    ]
-    return "; ".join(filter(None, parts))
+    parts = [f"offers {tools}" if tools else "no tool"]
+    if arm.system:
+        parts.append(f"system prompt “{arm.system}”")
+    if arm.instruction:
+        parts.append(f"its own instruction “{arm.instruction}”")
+    elif arm.instruction == "":
+        parts.append("no instruction")
+    if arm.division_note:
+        parts.append(f"for a division also “{arm.division_note}”")
+    if not arm.instructs_first:
+        parts.append("no instruction in the first request")
+    if arm.params:
+        parts.append(f"parameters {json.dumps(arm.params)}")
+    return parts

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from arithmeval.core.formatting import count, p_value, percent
 from arithmeval.core.results import Results
-from arithmeval.report import caveats, cells, horizons, searches
+from arithmeval.core.trial import Trial
+from arithmeval.report import caveats, cells, findings, horizons, leaderboard, searches
 from arithmeval.report.caveats import shortfalls
 from arithmeval.report.document import Block, Grid, as_text
 from arithmeval.stats import summary, tool_use
@@ -15,13 +16,13 @@ from arithmeval.stats.summary import Score
 
 __all__ = ["figures", "headline", "shortfalls", "terminal", "when"]
 
-_LINES = 34
-"""For up to four arms. Each further arm gets two more."""
-_SCREEN = 38
-"""With what follows the scorecard, but without the two rules that pytest draws around it."""
-_COLUMNS = 110
+_SCREEN_LINES = 38
+"""For up to four arms, with what follows the scorecard. Each further arm gets two more."""
+_SCREEN_COLUMNS = 110
 _FEWEST_SLICES = 6
-_LONGEST_LABEL = 24
+_MOST_HORIZON_ROWS = 6
+_MOST_UNRANKED_TAGS = 12
+_LONGEST_LABEL = 32
 _CELLS: tuple[Callable[[Score], str], ...] = (
     cells.share,
     lambda score: cells.interval(score.accuracy),
@@ -30,8 +31,43 @@ _CELLS: tuple[Callable[[Score], str], ...] = (
 )
 """Ways to write an accuracy, the widest first."""
 
-Scores = dict[str, dict[str, Score]]
-"""By slice, and then by arm."""
+
+class _Slices:
+    """The accuracy of each arm in each slice. A slice that had only errors keeps its row."""
+
+    def __init__(self, results: Results) -> None:
+        (_, whole), *parts = summary.slices(results.trials)
+        self.weakest = list(summary.weakest_first(dict(parts)))
+        self._ranked = (
+            summary.has_templates(whole) or len(summary.by_tag(whole)) > _MOST_UNRANKED_TAGS
+        )
+        self._labels = self.weakest if self._ranked else [label for label, _ in parts]
+        self.arms = list(summary.arms(results))
+        self._rows = {
+            label: self._row(trials) for label, trials in [(summary.WHOLE, whole), *parts]
+        }
+
+    def _row(self, trials: list[Trial]) -> list[Score | str]:
+        measured = summary.by_arm(trials)
+        errors = {trial.arm for trial in trials if not trial.measured}
+        return [
+            summary.score(measured[arm])
+            if arm in measured
+            else "only errors"
+            if arm in errors
+            else "not asked"
+            for arm in self.arms
+        ]
+
+    def grid(self, cell: Callable[[Score], str], most: int | None = None) -> Grid:
+        """With `most`, it keeps only that many of the weakest slices, and shortens long labels."""
+        kept = set(self.weakest[:most])
+        ranked = self._ranked and len(kept) > 1
+        rows = [["accuracy, weakest first" if ranked else "accuracy", *self.arms]]
+        for label in (summary.WHOLE, *(label for label in self._labels if label in kept)):
+            shares = (each if isinstance(each, str) else cell(each) for each in self._rows[label])
+            rows.append([label if most is None else cells.one_line(label, _LONGEST_LABEL), *shares])
+        return Grid(rows)
 
 
 def when(recorded: str, last: str) -> str:
@@ -43,34 +79,41 @@ def headline(results: Results) -> str:
     about = results.about
     size = count(len(results.measured), "trial")
     if not results.trials and (results.searches or results.horizons):
-        sizes = [
-            count(len(results.searches), "search", "searches") * bool(results.searches),
-            count(len(results.horizons), "horizon") * bool(results.horizons),
-        ]
-        size = " and ".join(filter(None, sizes))
+        sizes = []
+        if results.searches:
+            sizes.append(count(len(results.searches), "search", "searches"))
+        if results.horizons:
+            sizes.append(count(len(results.horizons), "horizon"))
+        size = " and ".join(sizes)
     line = f"{about.model}: {size}"
-    if not about.recorded:
-        return line
-    verb = {"live": "asked live", "record": "recorded"}.get(about.mode, "replayed, recorded")
-    return f"{line}, {verb} {when(about.recorded, about.last_recorded)}"
+    if about.recorded:
+        verb = {"live": "asked live", "record": "recorded"}.get(about.mode, "replayed, recorded")
+        line += f", {verb} {when(about.recorded, about.last_recorded)}"
+    return f"{line}, answered by {about.server}" if about.server else line
 
 
 def terminal(results: Results, *, verbose: bool = False, lines_below: int = 0) -> list[Block]:
-    """What a run prints at its end, between its verdict's details and its next step."""
+    """What a run prints at its end. The ranking of its arms comes last, where the eye rests."""
+    answer = leaderboard.table({results.about.model: results})
     if verbose or not (results.trials or results.horizons):
-        return [*searches.in_full(results), "", *figures(results), *shortfalls(results)]
-    return _one_screen(results, min(_LINES, _SCREEN - lines_below))
+        details = [*searches.in_full(results), "", *figures(results), *findings.rules(results)]
+        return [*details, *shortfalls(results), *answer]
+    if not results.measured:
+        found = [*searches.brief(results.searches), *horizons.table(results)]
+        return [*found, "", headline(results), *shortfalls(results)]
+    return _one_screen(results, answer, _SCREEN_LINES - lines_below)
 
 
 def figures(results: Results) -> list[Block]:
-    """Every figure of the run."""
+    """Every figure of the run, other than its ranking and its rules of failure."""
     blocks: list[Block] = [headline(results)]
-    if scores := _scores(results):
+    if results.measured:
         blocks += [
-            _accuracy_grid(scores, cells.share),
+            _Slices(results).grid(cells.share),
             *_time_and_cost(results),
             *_samples(results),
-            *_summary_lines(results),
+            _how_to_read(results),
+            *_effects(results),
             *_funnels(results),
             *_misses(results),
             *(
@@ -83,86 +126,61 @@ def figures(results: Results) -> list[Block]:
     return blocks + horizons.table(results)
 
 
-def _one_screen(results: Results, lines: int) -> list[Block]:
-    """Details give way one by one until the rest fits. Warnings never do."""
-    found, above = (
-        searches.brief(results.searches),
-        [*horizons.table(results), "", headline(results)],
-    )
-    if not (scores := _scores(results)):
-        return [*found, *above, *shortfalls(results)]
-    cell = next((each for each in _CELLS if _fits(_accuracy_grid(scores, each, cut=True))), None)
-    cell = cell or _CELLS[-1]
-    wholes = None if cell is cells.share else scores[summary.WHOLE]
-    below = [*_time_and_cost(results, wholes), *_samples(results), *_summary_lines(results)]
-    details = [*_funnels(results), *_misses(results, most=4)]
-    lines += 2 * max(0, len(scores[summary.WHOLE]) - 4)
-    warnings = [*caveats.out_of_range(results), *shortfalls(results)]
+def _one_screen(results: Results, answer: list[Block], lines: int) -> list[Block]:
+    """Leaves out details, one kind at a time, until the rest fits. Warnings and rules stay."""
+    slices = _Slices(results)
+    every = len(slices.weakest)
+    lines += 2 * max(0, len(slices.arms) - 4)
+    cell = next((each for each in _CELLS if _fits(slices.grid(each, every))), _CELLS[-1])
+    found = searches.brief(results.searches)
+    few_horizons = len(results.horizons) <= _MOST_HORIZON_ROWS
+    limits = horizons.table(results) if few_horizons else horizons.brief(results)
+    notes = [*_samples(results), _how_to_read(results)]
+    compared, causes = _effects(results), [*_funnels(results), *_misses(results, most=4)]
+    ending = [*findings.rules(results), *caveats.out_of_range(results), *shortfalls(results)]
+    omitted: list[str] = []
 
-    def screen(slices: int) -> list[Block]:
-        kept = _weakest(scores, slices)
-        blocks = [*found, *above, _accuracy_grid(kept, cell, cut=True), *below, *details]
-        if left_out := len(scores) - len(kept):
-            blocks.append(f"Left out: the {count(left_out, 'slice')} that scored best. Use -v.")
-        return blocks + warnings
+    def screen(most: int) -> list[Block]:
+        blocks = [*found, *limits, "", headline(results), slices.grid(cell, most)]
+        blocks += [*notes, *compared, *causes]
+        more = omitted
+        if most < every:
+            more = [f"the {count(every - most, 'slice')} that scored best", *omitted]
+        if more:
+            blocks.append(f"Add -v to see {cells.listed(more)}.")
+        return [*blocks, *ending, *answer]
 
-    def excess(slices: int) -> int:
-        return len(as_text(screen(slices)).splitlines()) - lines
+    def excess(most: int) -> int:
+        return len(as_text(screen(most)).splitlines()) - lines
 
     if excess(_FEWEST_SLICES) > 0:
         found = found[:1]
-    if excess(_FEWEST_SLICES) > 0 and len(details) > 1:
-        details = ["-v gives the causes of misses, and the use of any tools."]
-    slices = min(len(scores) - 1, lines)
-    while slices and excess(slices) > 0:
-        slices -= 1
-    return screen(slices)
+    if excess(_FEWEST_SLICES) > 0 and len(causes) > 1:
+        causes = []
+        omitted.append("the causes of misses")
+    if excess(_FEWEST_SLICES) > 0 and len(compared) > 1:
+        compared = []
+        omitted.append("each arm's effect")
+    # A run with many rules grows a little, rather than lose its slices to them.
+    lines += len(results.rules) if excess(_FEWEST_SLICES) > 0 else 0
+    most = min(every, lines)
+    while most > 0 and excess(most) > 0:
+        most -= 1
+    return screen(most)
 
 
 def _fits(grid: Grid) -> bool:
-    return max(map(len, as_text([grid]).splitlines())) <= _COLUMNS
+    return max(map(len, as_text([grid]).splitlines())) <= _SCREEN_COLUMNS
 
 
-def _scores(results: Results) -> Scores:
-    arms = summary.arms(results)
-    scores: Scores = {}
-    for label, members in summary.slices(results.measured) if arms else []:
-        parts = summary.by_arm(members)
-        scores[label] = {arm: summary.score(parts.get(arm, [])) for arm in arms}
-    return scores
-
-
-def _weakest(scores: Scores, slices: int) -> Scores:
-    """The whole, and so many of its slices, in their own order."""
-
-    def accuracy(label: str) -> float:
-        row = scores[label].values()
-        return sum(score.right for score in row) / sum(score.total for score in row)
-
-    whole, *parts = scores
-    kept = {whole, *sorted(parts, key=accuracy)[:slices]}
-    return {label: row for label, row in scores.items() if label in kept}
-
-
-def _accuracy_grid(scores: Scores, cell: Callable[[Score], str], *, cut: bool = False) -> Grid:
-    rows = [["accuracy", *scores[summary.WHOLE]]]
-    for label, row in scores.items():
-        shares = (cell(score) if score.total else cells.share(score) for score in row.values())
-        rows.append([cells.clipped(label, _LONGEST_LABEL) if cut else label, *shares])
-    return Grid(rows)
-
-
-def _time_and_cost(results: Results, wholes: dict[str, Score] | None = None) -> list[Block]:
-    """`wholes` adds each arm's accuracy in full, for which the grid above had no room."""
+def _time_and_cost(results: Results) -> list[Block]:
     arms = summary.arms(results)
     spent = [spending(trials, results.about.price) for trials in arms.values()]
     columns = {"arm": list(arms)}
-    if wholes:
-        columns["accuracy"] = [cells.share(score) for score in wholes.values()]
     if any(each.median_seconds is not None for each in spent):
         columns["median time"] = [cells.seconds(each.median_seconds) for each in spent]
         columns["95th percentile"] = [cells.seconds(each.p95_seconds) for each in spent]
-    if results.about.price:
+    if results.about.price or any(each.cost is not None for each in spent):
         columns["cost for 1,000 right answers"] = list(map(cells.cost_of_right_answers, spent))
     rows = [list(row) for row in zip(*columns.values(), strict=True)]
     return [Grid([list(columns), *rows])] if len(columns) > 1 else []
@@ -183,20 +201,37 @@ def _samples(results: Results) -> list[Block]:
     return blocks
 
 
-def _summary_lines(results: Results) -> list[str]:
-    unit = " over problems" * any(trial.key.sample for trial in results.trials)
-    lines = [f"Brackets are 95% intervals{unit}. Tolerance: {results.tolerance.describe()}."]
+def _how_to_read(results: Results) -> str:
+    unit = " over problems" if any(trial.key.sample for trial in results.trials) else ""
+    tolerance = results.tolerance.describe_all(trial.problem for trial in results.trials)
+    return f"Brackets are 95% intervals{unit}. Tolerance: {tolerance}."
+
+
+def _effects(results: Results) -> list[str]:
     found = effects(results)
-    return lines + [_effect(each, alone=len(found) == 1) for each in found]
+    return [*(_effect(each, alone=len(found) == 1) for each in found), *_disagreements(found)]
+
+
+def _disagreements(found: list[Effect]) -> list[str]:
+    odd = [each for each in found if each.interval_disagrees]
+    if not odd:
+        return []
+    names = [
+        each.arm if each.label == summary.WHOLE else f"{each.arm} {each.label}" for each in odd
+    ]
+    return [
+        f"For {cells.listed(names)}, the interval and the test give different answers. "
+        + findings.why_the_test_decides(len(found))
+    ]
 
 
 def _funnels(results: Results) -> list[str]:
     funnels = tool_use.funnels(results)
-    return [
-        f"Tool use{f', {arm}' * (len(funnels) > 1)}: "
-        + ", ".join(f"{number} {stage}" for stage, number in funnel.items())
-        for arm, funnel in funnels.items()
-    ]
+    lines = []
+    for arm, funnel in funnels.items():
+        title = f"Tool use, {arm}" if len(funnels) > 1 else "Tool use"
+        lines.append(f"{title}: {', '.join(f'{n} {stage}' for stage, n in funnel.items())}")
+    return lines
 
 
 def _effect(effect: Effect, *, alone: bool) -> str:
@@ -215,10 +250,10 @@ def _misses(results: Results, most: int | None = None) -> list[str]:
     lines = []
     for arm, trials in summary.arms(results).items():
         if causes := summary.causes(trials):
-            told = [f"{number} {cause}" for cause, number in causes]
+            counts = [f"{number} {cause}" for cause, number in causes]
             if most and len(causes) > most + 1:
-                told[most:] = [f"{sum(number for _, number in causes[most:])} others"]
-            lines.append(f"Misses, {arm}: {', '.join(told)}")
+                counts[most:] = [f"{sum(number for _, number in causes[most:])} others"]
+            lines.append(f"Misses, {arm}: {', '.join(counts)}")
     return lines
 
 
@@ -234,11 +269,11 @@ def _effects_by_operator(results: Results) -> list[Block]:
             cells.change(each.table.change).replace(" points", ""),
             f"{each.table.gained}/{each.table.lost}",
             p_value(each.p),
-            "helps" if each.helps else "hurts" if each.hurts else "",
+            "helps" if each.helps else "hurts" if each.hurts else "cannot tell",
         ]
         for each in found
     ]
-    blocks: list[Block] = [Grid([[*header, "finding"], *rows])]
+    blocks: list[Block] = [Grid([[*header, "finding"], *rows]), *_disagreements(found)]
     if worded := len({each.problem for each in results.measured if not each.problem.operator}):
         blocks.append(f"Figures by operator leave out {count(worded, 'question')} in words.")
     return blocks

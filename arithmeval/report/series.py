@@ -7,6 +7,7 @@ from arithmeval.core.night import History, Night
 from arithmeval.core.results import Results, Verdict
 from arithmeval.core.trial import Trial, TrialKey
 from arithmeval.report import setups
+from arithmeval.stats.rules import find_rules
 
 Series = dict[str, list[Results]]
 """The nights of each set-up, oldest first, under a name that tells it from the others."""
@@ -43,12 +44,13 @@ def history_of(runs: Series, history: History | None = None) -> History | None:
         except ValueError as error:
             left_out.append(f"A run of {run.about.model} is left out of the trend: {error}.")
         else:
-            nights += [night] * (night.run not in known)
+            if night.run not in known:
+                nights.append(night)
     return History(nights=sorted(nights, key=lambda night: night.run), left_out=left_out)
 
 
 def _as_its_own_baseline(run: Results) -> Results:
-    """Or the first night that is judged against a recording would look like a promotion."""
+    """Without this, the first night judged against a recording would look like a promotion."""
     verdict = run.verdict or Verdict()
     return replace(run, verdict=replace(verdict, baseline=verdict.baseline or tuple(run.measured)))
 
@@ -90,6 +92,7 @@ def _merged(one: Results, other: Results) -> Results:
         one.about,
         last_recorded=max(one.about.last_recorded, other.about.last_recorded),
         price=one.about.price or other.about.price,
+        server=both("server", " and "),
         problems=both("problems", " + "),
         replay_command=both("replay_command", "\n"),
         incomplete=both("incomplete", "\n"),
@@ -99,11 +102,13 @@ def _merged(one: Results, other: Results) -> Results:
     searches = {search.name: search for search in (*one.searches, *other.searches)}
     horizons = {(each.arm, each.operator): each for each in (*one.horizons, *other.horizons)}
     verdicts = filter(None, (one.verdict, other.verdict))
+    trials = list((_keyed(one) | _keyed(other)).values())
     return replace(
         one,
         about=about,
         arms=tuple(arms.values()),
-        trials=list((_keyed(one) | _keyed(other)).values()),
+        trials=trials,
+        rules=find_rules(trials),
         searches=list(searches.values()),
         horizons=list(horizons.values()),
         verdict=max(verdicts, key=lambda verdict: verdict.status, default=None),

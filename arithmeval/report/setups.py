@@ -14,6 +14,7 @@ _SETTINGS = ("api", "params", "system", "question", "instruction", "division_not
 _MARKS: tuple[Callable[[Results], str], ...] = (
     lambda run: run.about.name,
     lambda run: f"seed {seed(run)}" if seed(run) is not None else run.about.problems,
+    lambda run: run.about.server,
     lambda run: run.about.recorded[:10],
 )
 
@@ -54,9 +55,9 @@ def named(runs: list[Results]) -> dict[str, Results]:
 
 
 def graded_alike(runs: dict[str, Results]) -> tuple[dict[str, Results], list[str]]:
-    """Runs under the default tolerance of format 1 are regraded to meet those under today's.
+    """Regrades runs that have format 1's default tolerance, if others have today's default.
 
-    The sentences say which were.
+    It returns all the runs, and a sentence for each that it regraded.
     """
     tolerances = {run.tolerance for run in runs.values()}
     targets = {name: replace(run.tolerance, every_digit=True) for name, run in runs.items()}
@@ -65,11 +66,11 @@ def graded_alike(runs: dict[str, Results]) -> tuple[dict[str, Results], list[str
         for name, run in runs.items()
         if run.tolerance != targets[name] and targets[name] in tolerances
     }
-    told = [
+    sentences = [
         f"{name} is regraded here under the new default tolerance, which passes no wrong digit."
         for name in changed
     ]
-    return runs | changed, told
+    return runs | changed, sentences
 
 
 def differences(runs: dict[str, Results]) -> list[str]:
@@ -78,13 +79,13 @@ def differences(runs: dict[str, Results]) -> list[str]:
         key.replace("_", " "): {name: getattr(run.about, key) for name, run in runs.items()}
         for key in _SETTINGS
     }
-    told = []
+    sentences = []
     whole = {f"{run.about.instruction} {run.about.division_note}".strip() for run in runs.values()}
     if len(whole) == 1 and len(notes := set(values["division note"].values())) > 1:
         always = [name for name, run in runs.items() if not run.about.division_note]
         if always:
             del values["instruction"], values["division note"]
-            told.append(
+            sentences.append(
                 f"They differ in instruction: {next(filter(None, notes))!r} goes with every "
                 f"problem in {listed(always)}, and elsewhere only with a division."
             )
@@ -95,18 +96,19 @@ def differences(runs: dict[str, Results]) -> list[str]:
             values[title] = {name: getattr(spec, each.name) for name, spec in specs.items()}
     values["seed"] = {name: seed(run) for name, run in runs.items() if seed(run) is not None}
     values["tolerance"] = {name: run.tolerance.describe() for name, run in runs.items()}
-    return told + [line for key, held in values.items() if (line := _differ(key, held))]
+    return sentences + [line for key, by_run in values.items() if (line := _differ(key, by_run))]
 
 
 def _differ(setting: str, values: Mapping[str, object]) -> str:
     distinct: list[object] = []
     for value in values.values():
-        distinct += [value] * (value not in distinct)
+        if value not in distinct:
+            distinct.append(value)
     if len(distinct) < 2:
         return ""
     parts = []
     for value in distinct:
-        names = [name for name, held in values.items() if held == value]
+        names = [name for name, own in values.items() if own == value]
         parts.append(
             f"{listed(names)} {'have' if names[1:] else 'has'} {clipped(repr(value), 200)}"
         )

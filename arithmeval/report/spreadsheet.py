@@ -12,13 +12,15 @@ from arithmeval.storage.results_file import trial_rows
 from arithmeval.storage.trial_row import TrialRow
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
-# A sign alone, as the column of operators has, is no formula either.
+# A negative number is not a formula, and neither is the lone sign in the column of operators.
 _HARMLESS = re.compile(r"[+-]|-(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 
 
 def spreadsheet(runs: list[Results]) -> str:
     """Several runs get a first column, `run`, that tells them apart."""
-    columns = ["run"] * (len(runs) > 1) + [each.name for each in fields(TrialRow)]
+    columns = [each.name for each in fields(TrialRow)]
+    if len(runs) > 1:
+        columns.insert(0, "run")
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(columns)
@@ -29,7 +31,7 @@ def spreadsheet(runs: list[Results]) -> str:
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | dict):
         return json.dumps(value, ensure_ascii=False)
     if isinstance(value, str) and _FORMULA.match(value) and not _HARMLESS.fullmatch(value):
         return f"'{value}"

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import fields
 from datetime import datetime
-from textwrap import shorten
 from typing import TYPE_CHECKING
 
 from arithmeval.core.formatting import count, percent, points
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
     from arithmeval.stats.history import Fall, Review
 
 _RECENT_NIGHTS = 31
-_LONGEST_REASON = 110
+_DROP = "Drop against earlier nights"
 
 
 def trend(history: History) -> list[Block]:
@@ -30,9 +29,13 @@ def trend(history: History) -> list[Block]:
         blocks.append(f"{title}: {_overview(nights, names)}")
         rivals = [each[0].setup for each in setups.values() if each is not nights]
         blocks += _what_differs(nights[0].setup, rivals)
-        falls = [f"{describe_fall(c, names)} {_end(c[0], names)}" for c in clusters(found.falls)]
-        blocks += falls or [_no_fall(found, nights)]
-        marks = {place: list(_marks(place, nights[place], found)) for place in range(len(nights))}
+        falls = clusters(found.falls)
+        blocks += [f"{describe_fall(each, names)} {_end(each[0], names)}" for each in falls]
+        leading = [each[0] for each in falls]
+        blocks += _other_failures(nights, names, leading)
+        if not (falls or any(night.failed for night in nights)):
+            blocks.append(_no_fall(found, nights))
+        marks = {at: list(_marks(at, night, found, leading)) for at, night in enumerate(nights)}
         blocks += _table(nights, names, marks)
     return blocks if setups else [*blocks, "The history has no night to show."]
 
@@ -51,13 +54,13 @@ def night_names(nights: list[Night]) -> list[str]:
 
 
 def describe_fall(cluster: "list[Fall]", names: list[str]) -> str:
-    fall, *others = cluster
-    also = ", ".join(dict.fromkeys(each.label for each in others if each.label != fall.label))
+    """Names the slice that best explains a drop. The others in the cluster only overlap it."""
+    fall = cluster[0]
     return (
-        f"Drop against earlier nights in the {fall.arm} arm, {fall.label}: "
+        f"{_DROP} in the {fall.arm} arm, {fall.label}: "
         f"{points(fall.after - fall.before)} points, from {percent(fall.before)} to "
-        f"{percent(fall.after)} on {count(fall.problems, 'problem')}"
-        f"{f' (it also shows in {also})' if also else ''}. It began on {names[fall.began]}."
+        f"{percent(fall.after)} on {count(fall.problems, 'problem')}. "
+        f"It began on {names[fall.began]}."
     )
 
 
@@ -79,12 +82,13 @@ def _overview(nights: list[Night], names: list[str]) -> str:
         return f"1 night, {names[0]}: {_verdict(nights[0])}."
     verdicts = ", ".join(f"{n:,} {word}" for word, n in Counter(map(_verdict, nights)).items())
     last = "passed" if _verdict(nights[-1]) == "passed" else "did not pass"
-    return f"{len(nights):,} nights from {names[0]} to {names[-1]}: {verdicts}. The last {last}."
+    span = f"{len(nights):,} nights from {names[0]} to {names[-1]}"
+    return f"{span}: {verdicts}. The last night {last}."
 
 
 def _what_differs(setup: Setup, others: list[Setup]) -> list[str]:
-    """Only between set-ups of one model, whose names do not say."""
-    told = []
+    """What tells this set-up from the others of the same model."""
+    parts = []
     for name in (each.name for each in fields(Setup)):
         value = getattr(setup, name)
         if any(getattr(other, name) != value for other in others if other.model == setup.model):
@@ -92,8 +96,8 @@ def _what_differs(setup: Setup, others: list[Setup]) -> list[str]:
                 text = value.describe()
             else:
                 text = quoted(value) if isinstance(value, str) else json.dumps(value)
-            told.append(f"{name.replace('_', ' ')} {text if value else 'none'}")
-    return [f"What sets it apart: {'; '.join(told)}."] if told else []
+            parts.append(f"{name.replace('_', ' ')} {text if value else 'none'}")
+    return [f"What sets it apart: {'; '.join(parts)}."] if parts else []
 
 
 def _end(fall: "Fall", names: list[str]) -> str:
@@ -108,28 +112,46 @@ def _end(fall: "Fall", names: list[str]) -> str:
     return f"It had not ended on {last}."
 
 
+def _other_failures(nights: list[Night], names: list[str], falls: "list[Fall]") -> list[str]:
+    """The failed nights that no drop against earlier nights accounts for."""
+    explained = {place for fall in falls for place in range(fall.began, fall.last + 1)}
+    failed = [at for at, night in enumerate(nights) if night.failed and at not in explained]
+    if not failed:
+        return []
+    subject = count(len(failed), "other night" if falls else "night")
+    when = "most recently on" if len(failed) > 1 else "on"
+    sentence = f"{subject} failed, {when} {names[failed[-1]]}."
+    return [" ".join([sentence, *_reasons(nights[failed[-1]])])]
+
+
 def _no_fall(found: "Review", nights: list[Night]) -> str:
     if not found.compared:
         return "No night has had an earlier one to be compared with."
-    if failed := sum(night.failed for night in nights):
-        return (
-            f"{count(failed, 'night')} failed, as the table tells, "
-            "though no slice fell by more than chance against its earlier nights."
-        )
-    return "No slice fell against its earlier nights."
+    if all(night.complete for night in nights):
+        return "No slice fell against its earlier nights."
+    return "The complete nights show no drop. An incomplete night says nothing about the model."
 
 
-def _marks(place: int, night: Night, found: "Review") -> Iterator[str]:
+def _reasons(night: Night) -> list[str]:
+    """The first line of each reason. Later lines hold commands that were for that day."""
+    reasons = [night.incomplete] if night.incomplete else night.reasons
+    return [reason.partition("\n")[0] for reason in reasons]
+
+
+def _marks(place: int, night: Night, found: "Review", falls: "list[Fall]") -> Iterator[str]:
+    """The notes beside one night."""
     if place in found.new_version:
         yield f"New model version: {', '.join(night.served_by)}."
     if place in found.promoted:
         yield "Promoted baseline."
     if arms := found.changed.get(place):
         yield f"Asked in another way: {', '.join(arms)}."
-    if began := [fall.arm for fall in found.falls if fall.began == place]:
-        yield f"A drop began in {', '.join(dict.fromkeys(began))}."
-    if reason := night.incomplete or " ".join(night.reasons):
-        yield shorten(reason, _LONGEST_REASON, placeholder=" […]")
+    current = [fall for fall in falls if place == fall.began or place in fall.failed]
+    for fall in current:
+        where = f"{fall.arm}, {fall.label}"
+        yield f"A drop began in {where}." if place == fall.began else f"Still down in {where}."
+    # The figures of a drop are given once, above the table.
+    yield from (each for each in _reasons(night) if not (current and each.startswith(_DROP)))
 
 
 def _table(nights: list[Night], names: list[str], marks: dict[int, list[str]]) -> list[Block]:
@@ -143,5 +165,8 @@ def _table(nights: list[Night], names: list[str], marks: dict[int, list[str]]) -
             problems = f"{len(night.problems):,}"
             rows.append([names[place], _verdict(night), problems, *shares, " ".join(marks[place])])
     if hidden := len(nights) + 1 - len(rows):
-        return [Grid(rows), f"Not listed: {count(hidden, 'older night')} that simply passed."]
+        return [
+            Grid(rows),
+            f"Not listed: {count(hidden, 'older night')} that passed with no notes.",
+        ]
     return [Grid(rows)]

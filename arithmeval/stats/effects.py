@@ -25,6 +25,11 @@ class Effect:
     def hurts(self) -> bool:
         return self.p < SIGNIFICANT and self.table.change.value < 0
 
+    @property
+    def interval_disagrees(self) -> bool:
+        """Whether the interval, which is approximate and uncorrected, gives another answer."""
+        return self.table.change.excludes_zero != (self.helps or self.hurts)
+
 
 def effects(results: Results, *, by_operator: bool = False) -> list[Effect]:
     """An arm whose calls the server did not parse has none: its tool never ran."""

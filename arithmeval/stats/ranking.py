@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from arithmeval.core.trial import Trial
 from arithmeval.stats import summary
@@ -10,22 +10,27 @@ from arithmeval.stats.intervals import independent_p, mean_share
 from arithmeval.stats.paired import holm
 
 Name = TypeVar("Name", bound=Hashable)
+Standing = Literal["tied", "borderline", "behind"]
+"""A borderline contender is tied, though it would be behind if no other were tested."""
 
 
-def behind_the_best(contests: list[dict[Name, list[Trial]]], alpha: float) -> list[set[Name]]:
-    """In each contest, those measurably below its best, with Holm's correction over all."""
+def standings(contests: list[dict[Name, list[Trial]]], alpha: float) -> list[dict[Name, Standing]]:
+    """How each contender stands against its contest's best, with Holm's correction over all.
+
+    The best is tied with itself.
+    """
     tests = [
         (at, *test) for at, each in enumerate(contests) for test in _against_best(each).items()
     ]
-    behind: list[set[Name]] = [set() for _ in contests]
-    for (at, name, _), p in zip(tests, holm([p for _, _, p in tests]), strict=True):
+    found: list[dict[Name, Standing]] = [dict.fromkeys(each, "tied") for each in contests]
+    for (at, name, p), adjusted in zip(tests, holm([p for _, _, p in tests]), strict=True):
         if p < alpha:
-            behind[at].add(name)
-    return behind
+            found[at][name] = "behind" if adjusted < alpha else "borderline"
+    return found
 
 
 def _against_best(contenders: dict[Name, list[Trial]]) -> dict[Name, float]:
-    """Two-sided, since the data chose the best. Paired, unless most problems differ."""
+    """Each p-value is two-sided, since the data chose the best, and paired where it can be."""
     tallies = {name: summary.tallies(trials) for name, trials in contenders.items()}
     accuracy = {name: mean_share(Counter(each.values())) for name, each in tallies.items()}
     best = max(accuracy, key=accuracy.__getitem__)

@@ -10,7 +10,7 @@ from arithmeval.core.results import Results
 from arithmeval.core.trial import Trial
 from arithmeval.stats.intervals import Estimate, Tally, mean_share, wilson
 from arithmeval.stats.paired import Table
-from generators import AnyProblem, Problem
+from generators import AnyProblem, DrawnQuestion, Problem
 from generators.problem import OPERATORS
 
 Key = TypeVar("Key", bound=Hashable)
@@ -65,10 +65,15 @@ def paired(before: dict[AnyProblem, Tally], after: dict[AnyProblem, Tally]) -> T
 
 
 def grouped(trials: Iterable[Trial], key: Callable[[Trial], Key | None]) -> dict[Key, list[Trial]]:
-    """A trial whose key is None is in no group."""
+    """The measured trials by key. A trial whose key is None is in no group."""
+    return _split((trial for trial in trials if trial.measured), key)
+
+
+def _split(trials: Iterable[Trial], key: Callable[[Trial], Key | None]) -> dict[Key, list[Trial]]:
+    """Like `grouped`, but it keeps errors, so that a slice of nothing but errors still exists."""
     groups: dict[Key, list[Trial]] = {}
     for trial in trials:
-        if trial.measured and (name := key(trial)) is not None:
+        if (name := key(trial)) is not None:
             groups.setdefault(name, []).append(trial)
     return groups
 
@@ -84,12 +89,12 @@ def arms(results: Results) -> dict[str, list[Trial]]:
 
 
 def by_distribution(trials: Iterable[Trial]) -> dict[str, list[Trial]]:
-    return grouped(trials, lambda trial: trial.problem.distribution)
+    return _split(trials, lambda trial: trial.problem.distribution)
 
 
 def by_operator(trials: Iterable[Trial]) -> dict[str, list[Trial]]:
     """An expression goes by its outermost operator. A question in words has none."""
-    groups = grouped(trials, lambda trial: trial.problem.operator)
+    groups = _split(trials, lambda trial: trial.problem.operator)
     return {word: groups[sign] for sign, word in OPERATORS.items() if sign in groups}
 
 
@@ -102,22 +107,42 @@ def by_digits(trials: Iterable[Trial]) -> dict[str, list[Trial]]:
             return problem.first.adjusted() + 1
         return None
 
-    groups = grouped(trials, length)
+    groups = _split(trials, length)
     return {f"{digits}-digit": groups[digits] for digits in sorted(groups)}
 
 
 def by_terms(trials: Iterable[Trial]) -> dict[str, list[Trial]]:
-    groups = grouped(trials, lambda trial: trial.problem.terms or 0)
+    groups = _split(trials, lambda trial: trial.problem.terms or 0)
     return {f"{terms} terms" if terms else _IN_WORDS: groups[terms] for terms in sorted(groups)}
 
 
 def by_tag(trials: Iterable[Trial]) -> dict[str, list[Trial]]:
-    return grouped(trials, lambda trial: trial.problem.tag or None)
+    """A question drawn from a template always has a tag, so each template is a slice."""
+    return _split(trials, lambda trial: trial.problem.tag or None)
+
+
+def has_templates(trials: Iterable[Trial]) -> bool:
+    return any(isinstance(trial.problem, DrawnQuestion) for trial in trials)
+
+
+def weakest_first(groups: dict[Key, list[Trial]]) -> dict[Key, list[Trial]]:
+    """The groups by their share of right answers, and the larger first where that is equal.
+
+    A group with no measured trial leads, so that a list that is cut short never hides it.
+    """
+
+    def rank(name: Key) -> tuple[float, int]:
+        found = score(groups[name])
+        return found.accuracy.value if found.total else -1, -found.total
+
+    return {name: groups[name] for name in sorted(groups, key=rank)}
 
 
 def slices(trials: list[Trial]) -> list[tuple[str, list[Trial]]]:
-    """All the trials, then each lesser part that shares a tag. No two labels are the same."""
-    whole = sum(trial.measured for trial in trials)
+    """All the trials, then each smaller part of them, under labels that all differ.
+
+    Errors among the trials stay in their slices.
+    """
     sources = by_distribution(trials)
     kinds = {
         "distribution": sources,
@@ -131,7 +156,7 @@ def slices(trials: list[Trial]) -> list[tuple[str, list[Trial]]]:
     found = {WHOLE: trials}
     for kind, groups in kinds.items():
         for label, members in groups.items():
-            if len(members) < whole:
+            if len(members) < len(trials):
                 users_own = kind in ("distribution", "tag")
                 while label in found or (users_own and _OUR_LABELS.fullmatch(label)):
                     label += f" ({kind})"

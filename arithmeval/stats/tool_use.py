@@ -3,15 +3,15 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Sequence
 
-from arithmeval.core.arm import ArmSpec
 from arithmeval.core.results import Results
-from arithmeval.core.tool import ERROR
+from arithmeval.core.tool import ERROR, Json
 from arithmeval.core.trial import Trial
 from arithmeval.grading.causes import called_rightly
 from arithmeval.stats import summary
 
-# An exception is told by its class, and a bad call in lower case.
+# An exception's output starts with its class, and a bad call's with a lower-case word.
 _RAISED = re.compile(rf"{ERROR}[A-Z]\w*[:.]")
 
 
@@ -46,7 +46,10 @@ def unparsed_arms(results: Results) -> list[str]:
     found = []
     for arm in uncalled_arms(results):
         texts = [t.text for t in results.trials if t.cause == "leaked_call" and t.arm == arm]
-        if 2 * sum(_well_formed(text, results.arm(arm)) for text in texts) > len(texts):
+        tools = results.arm(arm).tools or [
+            {"name": name} for name in agent_tools(summary.arms(results)[arm])
+        ]
+        if 2 * sum(_well_formed(text, tools) for text in texts) > len(texts):
             found.append(arm)
     return found
 
@@ -61,20 +64,31 @@ def exceptions(results: Results) -> dict[str, Counter[str]]:
     return found
 
 
+def agent_tools(trials: list[Trial]) -> list[str]:
+    """The tools that an agent offered or called in these trials, which its arm does not list."""
+    offered = [name for trial in trials for name in trial.conversation.tools_offered]
+    called = [call.name for trial in trials for call in trial.conversation.calls]
+    return list(dict.fromkeys(offered or called))
+
+
 def _with_tools(results: Results) -> dict[str, list[Trial]]:
-    return {arm: trials for arm, trials in summary.arms(results).items() if results.arm(arm).tools}
+    return {
+        arm: trials
+        for arm, trials in summary.arms(results).items()
+        if results.arm(arm).tools or (results.arm(arm).agent and agent_tools(trials))
+    }
 
 
 def _called(trial: Trial) -> bool:
     return bool(trial.conversation.steps) or trial.conversation.ending == "rejected_call"
 
 
-def _well_formed(text: str, arm: ArmSpec) -> bool:
-    """It names a tool and all that the tool requires. Not every model writes its calls as JSON."""
+def _well_formed(text: str, tools: Sequence[Json]) -> bool:
+    """Whether the text names a tool and its required parameters, in valid JSON if it is JSON."""
     if (start := text.find('{"')) >= 0:
         try:
             json.JSONDecoder().raw_decode(text, start)
         except (ValueError, RecursionError):
             return False
-    needs = ([tool["name"], *tool.get("parameters", {}).get("required", ())] for tool in arm.tools)
+    needs = ([tool["name"], *tool.get("parameters", {}).get("required", ())] for tool in tools)
     return any(all(word in text for word in words) for words in needs)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import contextmanager
 from dataclasses import replace
 from decimal import Decimal
 
@@ -9,10 +10,15 @@ import pytest
 from matplotlib.image import imread
 from playwright.sync_api import expect, sync_playwright
 
-from arithmeval.core.results import Verdict
+from arithmeval.core.night import History, Night
+from arithmeval.core.results import Search, Verdict
 from arithmeval.core.trial import Trial, TrialKey
 from arithmeval.report.output import write_report
+from arithmeval.stats.horizon import horizon_of
+from arithmeval.stats.rules import find_rules
 from generators import Problem, Question
+from generators.whole import draw_whole
+from tests.support import nights
 from tests.support.trials import results, trial
 
 HOSTILE = '</script><img src="http://127.0.0.1:9/x" onerror="console.error(1)"><!-- $x^$ {{ 9 }}'
@@ -55,13 +61,69 @@ def failed_night():
     return replace(found, verdict=verdict)
 
 
+def four_arms(model="scripted", limit=6):
+    """`plain` misses every sum with a negative operand, and products past `limit` digits."""
+    problems = [Problem(n, "+", sign * 3) for n in range(20, 40) for sign in (1, -1)]
+    misses = {
+        "plain": problems[1::2],
+        "tool": problems[:9],
+        "steps": problems[:14],
+        "expression": [],
+    }
+    usage = {"seconds": 12.5, "input_tokens": 900, "output_tokens": 90}
+    found = [
+        trial(each, "7" if each in missed else f"{each.result}", arm=arm, **usage)
+        for arm, missed in misses.items()
+        for each in problems
+    ]
+    found[1] = replace(found[1], doubtful=True)
+    products = {size: draw_whole("*", size, seed=0, index=size) for size in range(1, 30)}
+    ladder = [trial(p, f"{p.result:f}" if size <= limit else "1") for size, p in products.items()]
+    miss = (trial("-1 + 1", "-2", '{"first": -1, "second": 1, "sign": "-"}'),)
+    return replace(
+        results(found, model, price=(1.0, 2.0)),
+        rules=find_rules(found),
+        horizons=[horizon_of("plain", "*", ladder)],
+        searches=[
+            Search(name="test_smallest_miss", arm="tool", asked=9, first=miss, smallest=miss)
+        ],
+        verdict=Verdict(),
+    )
+
+
 @pytest.fixture(scope="module")
-def tab():
+def browser():
     path = shutil.which("chromium") or shutil.which("google-chrome")
     if not path and not os.environ.get("ARITHMEVAL_REQUIRE_BROWSER"):
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path).new_page()
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    return browser.new_page()
+
+
+@contextmanager
+def on_a_phone(browser, path):
+    """The page at `path`, which must fit the screen, keep its numbers whole and raise no error."""
+    with browser.new_page(viewport={"width": PHONE, "height": 667}) as page:
+        errors = []
+        page.on("pageerror", lambda error: errors.append(error))
+        page.goto(path.as_uri())
+        yield page
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE
+        assert page.evaluate(NUMBERS_ON_SEVERAL_LINES) == []
+        assert page.evaluate("[...document.images].every(image => image.naturalWidth)")
+    assert errors == []
+
+
+@pytest.fixture(scope="module")
+def arms_report(tmp_path_factory):
+    path = tmp_path_factory.mktemp("arms") / "report.html"
+    write_report(path, [four_arms()])
+    return path
 
 
 @pytest.fixture(scope="module")
@@ -102,14 +164,14 @@ def expect_matches(page, number):
 
 def test_a_failed_night_opens_with_its_verdict_and_leads_to_every_lost_problem(page):
     expect(page.locator("h2").first).to_have_text("Failed")
-    expect(
-        page.locator("#verdict").get_by_text("Drop in the plain arm, divide")
-    ).to_be_in_viewport()
+    headline = page.locator("#verdict strong")
+    expect(headline).to_contain_text("Worse than the baseline in plain (")
+    expect(headline).to_be_in_viewport()
     page.get_by_role("link", name="Show the 34 lost").click()
     expect_matches(page, 34)
     expect(page.locator("#rows tr").first).to_be_in_viewport()
     last = page.locator(".replies").nth(33).inner_text()
-    assert last.index("Baseline") < last.index("Surely 133") < last.index("Now")
+    assert last.index("In the base") < last.index("Surely 133") < last.index("Now")
     assert "Let me see.\nIt is 12.5" in last
 
     choose(page, change="gained")
@@ -119,20 +181,20 @@ def test_a_failed_night_opens_with_its_verdict_and_leads_to_every_lost_problem(p
 
 def test_the_filters_and_the_table_agree_after_back(page, report):
     choose(page, outcome="wrong", operator="divide")
-    page.get_by_label("search").fill("13")
+    page.get_by_role("searchbox").fill("13")
     expect_matches(page, 5)
     page.goto(report.with_name("elsewhere.html").as_uri())
     page.go_back()
     expect(page.locator("select[name=operator]")).to_have_value("divide")
-    expect(page.get_by_label("search")).to_have_value("13")
+    expect(page.get_by_role("searchbox")).to_have_value("13")
     expect_matches(page, 5)
 
     page.get_by_role("link", name="Method").click()
     expect_matches(page, 5)
-    page.get_by_label("search").fill("")
+    page.get_by_role("searchbox").fill("")
     expect_matches(page, 34)
     page.go_back()
-    expect(page.get_by_label("search")).to_have_value("13")
+    expect(page.get_by_role("searchbox")).to_have_value("13")
     expect_matches(page, 5)
 
 
@@ -146,10 +208,10 @@ def test_filtering_searching_and_sorting(page):
     expect_matches(page, 1)
     choose(page, tag="")
     for words, number in ("Multiply", 2), ("hidden-name", 0), ("replied", 0), ("surely", 34):
-        page.get_by_label("search").fill(words)
+        page.get_by_role("searchbox").fill(words)
         expect_matches(page, number)
 
-    page.get_by_label("search").fill("add")
+    page.get_by_role("searchbox").fill("add")
     for _ in range(2):
         page.get_by_role("button", name="expected").click()
     assert page.locator("#rows .expected").all_inner_texts() == [
@@ -158,7 +220,7 @@ def test_filtering_searching_and_sorting(page):
 
 
 def test_a_reply_stays_text(page):
-    page.get_by_label("search").fill("40 + 2")
+    page.get_by_role("searchbox").fill("40 + 2")
     page.locator("#rows button").focus()
     page.keyboard.press("Enter")
     expect(page.locator(".replies")).to_contain_text(rf"{HOSTILE}\x1b[2J\u202e")
@@ -190,3 +252,70 @@ def test_the_figures_follow_the_theme(page, tmp_path, scheme, paper):
         lightness = imread(tmp_path / "shot.png")[..., :3].mean(axis=2)
         assert lightness.mean() == pytest.approx(paper, abs=0.25)
         assert lightness.max() - lightness.min() > 0.7
+
+
+def test_the_first_screen_names_the_best_arm_and_has_a_row_for_each(browser, arms_report):
+    with on_a_phone(browser, arms_report) as page:
+        for width in LAPTOP, PHONE:
+            page.set_viewport_size({"width": width, "height": 667})
+            answer = page.locator("#leaderboard strong")
+            expect(answer).to_have_text("Best: the expression arm, with 100.0% right.")
+            cells = page.locator("#leaderboard td")
+            expect(cells).to_have_count(4 * 5)
+            for part in answer, *cells.all():
+                expect(part).to_be_in_viewport(ratio=0.99)
+        expect(page.locator("#leaderboard tbody tr").first).to_contain_text("12.5 s")
+        expect(page.locator("#leaderboard tbody tr").first).to_contain_text("$1.08")
+
+
+def test_rules_doubtful_misses_searches_and_horizons_are_all_in_the_table(browser, arms_report):
+    with on_a_phone(browser, arms_report) as page:
+        status = page.get_by_role("status")
+        page.locator(".rule", has_text="plain often misses").get_by_role("link").click()
+        expect(status).to_contain_text("20 of 190 trials match")
+        assert all("(-3)" in each for each in page.locator("#rows .problem").all_inner_texts())
+        page.get_by_role("link", name="Show the doubtful misses").click()
+        expect(page.locator("#rows .problem")).to_have_text(["20 + (-3)"])
+        choose(page, doubtful="", test="horizon")
+        expect(status).to_contain_text("29 of 190 trials match")
+        choose(page, test="")
+        for words in "-1 + 1", "wrong_operator", "wrong operator":
+            page.get_by_role("searchbox").fill(words)
+            expect(page.locator("#rows .problem")).to_have_text(["-1 + 1"])
+
+
+def test_horizons_of_several_models_and_an_incomplete_run(browser, tmp_path):
+    stopped = four_arms("stopped-model", limit=12)
+    stopped = replace(
+        stopped,
+        about=replace(stopped.about, incomplete="The server is down."),
+        trials=stopped.trials[:30],
+        rules=[],
+        verdict=Verdict(status=2, reasons=("The server is down.",)),
+    )
+    write_report(tmp_path / "r.html", [replace(four_arms(), trials=[], rules=[]), stopped])
+    with on_a_phone(browser, tmp_path / "r.html") as page:
+        expect(page.locator("h2").first).to_have_text("Failed to measure: stopped-model")
+        board = page.locator("#leaderboard")
+        expect(board).to_contain_text("Only the trials that finished are counted")
+        expect(board).to_contain_text("whole numbers")
+        horizons = board.locator("table").last.locator("tbody td:last-child").all_inner_texts()
+        assert [each.partition(".")[0] for each in horizons] == ["6", "12"]
+        expect(page.locator("#findings-2 .caution")).to_contain_text("The server is down.")
+
+
+def test_a_trend_over_real_dates(browser, tmp_path):
+    """The nights cross the end of a month, and have a gap of two weeks."""
+    good, bad = nights.answers(), nights.answers(nights.DIVISIONS)
+    runs = [nights.run(day, good) for day in (28, 29, 30, 31)]
+    runs += [nights.run(day, bad, status=1) for day in (32, 46)]
+    write_report(tmp_path / "r.html", [], History(nights=list(map(Night.of, runs))))
+    with on_a_phone(browser, tmp_path / "r.html") as page:
+        trend = page.locator("#trend")
+        expect(trend.locator("p").first).to_contain_text("6 nights from 2027-01-28 to 2027-02-15")
+        expect(trend.get_by_text("It began on")).to_be_in_viewport()
+        rows = trend.locator("tbody tr")
+        expect(rows.nth(4)).to_contain_text("2027-02-01")
+        expect(rows.nth(4)).to_contain_text("A drop began in tool, divide.")
+        expect(trend).not_to_contain_text("[…]")
+        expect(trend.locator("img")).to_have_count(2)

@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 from arithmeval.core.results import Horizon
 from arithmeval.core.trial import Trial, TrialKey
 from arithmeval.report import horizons
-from arithmeval.report.document import as_text
 from arithmeval.report.figures.horizons import panels
 from arithmeval.stats.horizon import horizon_of
 from generators.whole import draw_whole, size_of
@@ -69,22 +68,37 @@ MIXED = run_of(
 
 
 def test_the_table():
-    assert as_text(horizons.table(MIXED)).splitlines()[:5] == [
-        "horizon    plain                 tool",
-        "add        23.9 [23.2, 24.7]     above 50; 41.0",
-        "subtract   no horizon fits       not asked",
-        "multiply   6.1 [5.4, 6.9]; 4.6   above 50",
-        "divide     below 1               too few answers",
+    title, grid = horizons.table(MIXED)
+    assert "whole numbers" in title
+    assert grid.rows == [
+        ["arm", "operator", "right half of the time", "95% interval", "right 9 times in 10"],
+        ["plain", "add", "23.9 digits", "23.2 to 24.7", ""],
+        ["plain", "subtract", "no horizon fits", "", ""],
+        ["plain", "multiply", "6.1 digits", "5.4 to 6.9", "4.6 digits"],
+        ["plain", "divide", "below 1", "", ""],
+        ["tool", "add", "above 50", "", "41.0 digits"],
+        ["tool", "multiply", "above 50", "", ""],
+        ["tool", "divide", "too few answers", "", ""],
+    ]
+    assert horizons.brief(MIXED)[1].rows[-1] == [
+        *("tool", "above 50", "not asked", "above 50", "too few answers")
     ]
 
 
 def test_the_findings():
     assert horizons.findings(MIXED) == [
-        "In the plain arm, sums hold to 23 digits and products to 6; quotients fail even at one "
-        "digit; no horizon fits differences, whose misses do not clearly grow with size.",
-        "In the tool arm, sums and products hold beyond 50 digits; quotients have too few "
-        "answers to tell.",
+        "With whole numbers in the plain arm, the model is right at least half of the time for "
+        "sums up to 23 digits and products up to 6 digits; quotients are wrong more than half of "
+        "the time even at one digit; no horizon fits differences, whose misses do not clearly grow "
+        "with size.",
+        "With whole numbers in the tool arm, sums and products are right more than half of the "
+        "time even at 50 digits; quotients have too few answers to tell.",
     ]
+
+
+def test_beside_an_accuracy_the_findings_say_why_a_horizon_can_differ():
+    run = replace(MIXED, trials=[trial("1.5 / 7", "0")])
+    assert "divisions with no remainder" in horizons.findings(run)[-1]
 
 
 def test_a_run_without_horizons_says_nothing_of_them():
@@ -95,10 +109,11 @@ def test_a_run_without_horizons_says_nothing_of_them():
 
 def test_a_token_limit_is_named_wherever_its_horizon_is():
     run = run_of(asked(wrong_past(20, "", ending="truncated")))
-    warning = "Misses cut off: 30 of 30 in plain multiply. A token limit can pose as a horizon."
-    assert horizons.table(run)[-1] == warning
-    assert horizons.side_by_side({"short": run})[-1] == f"short: {warning}"
-    assert "hold to 20 digits (perhaps because of a token limit)" in horizons.findings(run)[0]
+    where, advice = horizons.table(run)[-2:]
+    assert where == "Misses that were cut off: 30 of 30 in plain multiply."
+    assert "the true horizon may be higher" in advice
+    assert horizons.side_by_side({"short": run})[-2] == f"short: {where}"
+    assert "up to 20 digits (perhaps because of a token limit)" in horizons.findings(run)[0]
 
 
 def test_a_server_that_rounds_arguments_is_named():
@@ -109,13 +124,13 @@ def test_a_server_that_rounds_arguments_is_named():
 
     run = run_of(asked(through_floats, arm="tool"))
     assert 15 <= run.horizons[0].digits <= 18
-    assert "A server that rounds arguments at 16 digits can pose" in horizons.table(run)[-1]
+    assert "The server rounds a tool's arguments at 16 digits" in horizons.table(run)[-1]
 
 
 def test_honest_misses_bring_no_warning():
     run = run_of(asked(wrong_past(6)))
     assert len(horizons.table(run)) == 2
-    assert horizons.findings(run) == ["In the plain arm, products hold to 6 digits."]
+    assert horizons.findings(run)[0].endswith("half of the time for products up to 6 digits.")
 
 
 def test_a_warning_stays_one_line_and_counts_every_error():
@@ -127,8 +142,8 @@ def test_a_warning_stays_one_line_and_counts_every_error():
 
 def test_runs_side_by_side():
     runs = {"big": run_of(given("tool", "+", 23.9)), "small": run_of(given("plain", "*", 2.1))}
-    assert horizons.side_by_side(runs | {"old": run_of()})[0].rows == [
-        ["horizon", "arm", "add", "multiply"],
+    assert horizons.side_by_side(runs | {"old": run_of()})[1].rows == [
+        ["model", "arm", "add", "multiply"],
         ["big", "tool", "23.9 [23.2, 24.7]", "not asked"],
         ["small", "plain", "not asked", "2.1 [1.4, 2.9]"],
         ["old", "", "not asked", "not asked"],
@@ -148,6 +163,14 @@ def test_the_drawn_curve_passes_a_half_at_the_horizon():
     crossing = next(size for size, chance in axes.lines[0].get_xydata() if chance < 0.5)
     assert crossing == pytest.approx(found.digits, rel=0.05)
     assert [text.get_text() for text in axes.texts] == ["errors (25)"]
+    assert [text.get_text() for text in axes.figure.legends[0].texts] == [
+        *(
+            "fitted curve",
+            "its 95% band",
+            "trials (larger means more)",
+            "horizon, with 95% interval",
+        )
+    ]
 
 
 def test_where_no_horizon_fits_the_trials_are_drawn_without_a_curve():

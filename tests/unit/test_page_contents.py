@@ -5,7 +5,11 @@ from decimal import Decimal
 from unittest.mock import patch
 from xml.etree import ElementTree
 
-from arithmeval.core.results import Search, Verdict
+import matplotlib
+from matplotlib.figure import Figure
+
+from arithmeval.core.results import Horizon, Search, Verdict
+from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.trial import Trial, TrialKey
 from arithmeval.report import leaderboard, series
 from arithmeval.report.figures import accuracy, canvas, choice, magnitudes
@@ -16,6 +20,7 @@ from arithmeval.stats.horizon import horizon_of
 from generators import Expression, Problem, Question
 from generators.whole import draw_whole
 from tests.support import nights
+from tests.support.runs import hundred_templates
 from tests.support.trials import results, spec, trial, trials
 
 SIX_ARMS = "zebra", "plain", "tool", "steps", "expression", "finbot"
@@ -43,7 +48,7 @@ def run(model="scripted", **more):
 
 def test_one_run_leads_with_its_verdict_and_ends_with_the_operands():
     assert anchors(replace(run(), verdict=FAILED)) == [
-        *("verdict", "findings", "scorecard", "accuracy", "misses"),
+        *("verdict", "leaderboard", "findings", "scorecard", "accuracy", "misses"),
         *("trials", "operands", "method"),
     ]
 
@@ -68,7 +73,7 @@ def test_only_searches():
     miss = (trial("1 + 1", "Well,\nit is 3"),)
     search = Search(name="t.py::test_point_moved[plain]", arm="plain", asked=1, smallest=miss)
     found = replace(results([]), searches=[search])
-    assert anchors(found) == ["findings", "searches", "method"]
+    assert anchors(found) == ["findings", "searches", "trials", "method"]
     assert "Well,\nit is 3" in html(found)
     assert "point_moved looks for" in html(found)
 
@@ -77,9 +82,9 @@ def test_only_horizons():
     problems = {size: draw_whole("*", size, seed=0, index=size) for size in range(1, 30)}
     asked = [trial(p, f"{p.result:f}" if size < 7 else "1") for size, p in problems.items()]
     found = replace(results([]), arms=(spec("plain"),), horizons=[horizon_of("plain", "*", asked)])
-    assert anchors(found) == ["findings", "scorecard", "horizons", "method"]
+    assert anchors(found) == ["findings", "scorecard", "horizons", "trials", "method"]
     assert 'alt="plain, products: 6.' in html(found)
-    assert "products hold to 6 digits" in html(found)
+    assert "products up to 6 digits" in html(found)
     assert "not asked" in html(found, run("without horizons")).partition('id="findings-1"')[0]
 
 
@@ -110,7 +115,7 @@ def test_tags_stay_text_in_a_figure_and_those_left_out_are_counted():
     found = results([trial(Question(f"{tag}?", Decimal(1), tag=tag), "1") for tag in tags])
     drawn = words(accuracy.headline(found))
     assert r"$x^$ <b>\x1b" in drawn
-    assert "Accuracy by tag: the 12 largest of 20" in drawn
+    assert "Accuracy by tag: the 12 weakest of 20" in drawn
 
 
 def test_cost_and_time_are_drawn_where_they_are_known():
@@ -119,6 +124,42 @@ def test_cost_and_time_are_drawn_where_they_are_known():
     assert cost.title == "Accuracy against cost, known for 1 of 4"
     drawn = words(time)
     assert (drawn.count("A"), drawn.count("B"), drawn[-2:]) == (2, 2, ["A: _a", "B: b"])
+
+
+def test_no_letter_lies_on_a_marker_or_on_another_letter():
+    runs = {
+        name: run(name, arms=SIX_ARMS[:4], seconds=seconds)
+        for name, seconds in (("a", 10.0), ("b", 10.3), ("c", 10.6), ("d", 2.0))
+    }
+    [panel] = choice.panels(runs, leaderboard.entries(runs))
+    with matplotlib.rc_context({"font.size": 9}):
+        figure = Figure(figsize=(canvas.WIDTH, panel.height), layout="constrained")
+        panel.draw(axes := figure.add_subplot())
+        figure.draw_without_rendering()
+    letters = [text.get_window_extent() for text in axes.texts if text.get_text()]
+    markers = [line.get_window_extent() for line in axes.lines if len(line.get_xdata()) == 1]
+    assert len(letters) == len(markers) == 16
+    assert [box.count_overlaps([*letters, *markers]) for box in letters] == [1] * 16
+
+
+def test_a_hundred_templates_show_the_weakest_and_fold_the_rest():
+    found = hundred_templates()
+    drawn = words(accuracy.headline(found))
+    assert "Accuracy by template: the 12 weakest of 100" in drawn
+    assert drawn[drawn.index("all") + 1].startswith("Shop 71")
+    shown, folded = html(found).partition('id="scorecard"')[2].split("<details>")[:2]
+    assert (shown.count("Shop "), folded.count("Shop ")) == (15, 85)
+
+
+def test_a_horizons_trial_is_shown_with_the_tolerance_that_graded_it():
+    missed = trial("123456 * 654321", "80779853000")
+    found = replace(
+        results([]),
+        tolerance=Tolerance(relative=Decimal("0.1")),
+        horizons=[Horizon(arm="plain", operator="*", asked=1, trials=(missed,))],
+    )
+    [(_, events, _)] = table({"scripted": [found]})["rows"]
+    assert "within ±0.5" in dict(events)["expected"]
 
 
 def test_samples_are_told_apart_and_a_problem_is_lost_once():

@@ -5,36 +5,66 @@ from arithmeval.report.document import Grid, Verbatim, as_markdown, as_text
 from arithmeval.report.findings import findings
 from arithmeval.report.series import arrange
 from arithmeval.stats.strictness import curves
-from generators import restore
+from generators import Problem, restore
 from tests.support.trials import results, trial, trials
 
 
-def told(is_right):
+def found_in(is_right):
     return " ".join(findings(results(trials(is_right))))
 
 
 def test_findings_follow_the_data():
-    helped = told(lambda problem, arm: arm == "tool" or problem.operator != "*")
+    helped = found_in(lambda problem, arm: arm == "tool" or problem.operator != "*")
     assert helped.startswith("The tool arm helps. The model scores 100.0% (200 of 200)")
     assert "it helps with multiply; the data cannot tell for add, subtract and divide." in helped
     assert "The weakest operator is multiply, at 0.0%." in helped
-    assert "cannot tell the two spreads apart" in helped
-    hurt = told(lambda problem, arm: arm == "plain" or problem.distribution == "gaussian")
+    assert "cannot tell the two distributions apart" in helped
+    hurt = found_in(lambda problem, arm: arm == "plain" or problem.distribution == "gaussian")
     assert hurt.startswith("The tool arm hurts.")
     assert "In the tool arm, linear operands are harder" in hurt
 
 
 def test_each_arm_has_one_paragraph_of_details():
     arms = ["plain", "tool", "steps", "expression"]
-    details = findings(results(trials(lambda problem, _: problem.operator != "*", 2, arms)))[3:]
+    details = findings(results(trials(lambda problem, _: problem.operator != "*", 2, arms)))[-4:]
     assert [each.partition(",")[0] for each in details] == [f"In the {arm} arm" for arm in arms]
     assert all("commonest" in each and "smallest" in each for each in details)
 
 
 def test_findings_admit_a_tie():
-    tied = told(lambda problem, arm: arm == "tool" or problem.index or problem.operator != "+")
+    tied = found_in(lambda problem, arm: arm == "tool" or problem.index or problem.operator != "+")
     assert tied.startswith("These data cannot tell")
     assert "No operator is measurably weakest" in tied
+
+
+def test_the_arm_that_gains_most_comes_first():
+    right = {"plain": 3, "tool": 19, "expression": 25}
+    run = results(trials(lambda problem, arm: problem.index < right[arm], arms=list(right)))
+    assert findings(run)[0].startswith("The expression arm helps.")
+
+
+def test_an_interval_that_excludes_zero_beside_cannot_tell_is_explained():
+    problems = [Problem(n, "+", 1) for n in range(40)]
+    wrong = {"plain": 7, "tool": 1, "steps": 7, "expression": 7}
+    run = results(
+        [
+            trial(each, f"{each.result}" if each.first >= wrong[arm] else "99", arm=arm)
+            for arm in wrong
+            for each in problems
+        ]
+    )
+    sentence = findings(run)[0]
+    assert sentence.startswith("These data cannot tell whether the tool arm helps.")
+    assert "+15.0 points [+2." in sentence
+    for text in sentence, as_text(scorecard.figures(run)):
+        assert "allows for making 3 comparisons" in text
+    assert "The test decides" not in found_in(lambda _, arm: arm == "tool")
+
+
+def test_merged_parts_get_the_rules_of_the_whole():
+    found = trials(lambda problem, _: problem.operator != "*", arms=["plain"])
+    [[merged]] = arrange([results(found[::2]), results(found[1::2])]).values()
+    assert [(len(rule.problems), rule.missed) for rule in merged.rules] == [(50, 50)]
 
 
 def test_parts_merge_nights_line_up_and_models_stand_apart():

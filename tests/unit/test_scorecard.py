@@ -6,11 +6,15 @@ import pytest
 
 from arithmeval.core.arm import ArmSpec
 from arithmeval.core.results import Horizon, Search
-from arithmeval.core.trial import Trial
+from arithmeval.core.trial import Trial, TrialKey
 from arithmeval.report import scorecard
 from arithmeval.report.document import as_text
 from arithmeval.report.findings import findings
-from generators import Problem
+from arithmeval.report.method import method
+from arithmeval.report.rules import NO_RULE, describe
+from arithmeval.stats.rules import find_rules
+from generators import Problem, Question, Template
+from tests.support.runs import hundred_templates
 from tests.support.trials import results, trial, trials
 
 ARMS = ("plain", "tool", "steps", "expression", "finbot", "careful-agent")
@@ -40,11 +44,42 @@ def crowded(arms):
 def test_a_crowded_run_fits_one_screen(arms):
     text = printed(crowded(arms))
     lines = text.splitlines()
-    assert len(lines) <= (34 if len(arms) == 4 else 38)
-    assert max(map(len, lines)) <= 110
-    assert text.index("Searches") < text.index("6.1 [5.4, 6.9]") < text.index("accuracy")
-    for words in ("87.5% [77.2, 93.5] 56/64", "1.50 s", "$0.1257", "divide", "steps against plain"):
+    assert len(lines) <= (38 if len(arms) == 4 else 42)
+    assert max(len(line) for line in lines if "   " in line) <= 110
+    assert text.index("Searches") < text.index("6.1 digits") < text.index("accuracy")
+    for words in ("87.5% [77.2, 93.5] 56/64", "1.50 s", "$0.1257", "divide", "Add -v to see"):
         assert words in text
+
+
+def test_a_run_ends_on_one_row_for_each_arm_and_the_best():
+    right = {"plain": 3, "tool": 19, "expression": 25}
+    found = []
+    for arm, seconds in ("plain", 1.0), ("tool", 9.0), ("expression", 4.0):
+        usage = USED | {"seconds": seconds}
+        found += trials(lambda problem, arm: problem.index < right[arm], 25, [arm], **usage)
+    for verbose in (False, True):
+        header, *rest = printed(results(found, price=(1.0, 2.0)), verbose).splitlines()[-7:]
+        assert header.endswith("median time   cost for 1,000 right")
+        assert rest == [
+            "expression   best     100.0% [98.1, 100.0] 200/200   4.00 s        $0.1100",
+            "tool         behind   76.0% [69.6, 81.4] 152/200     9.00 s        $0.1447",
+            "plain        behind   12.0% [8.2, 17.2] 24/200       1.00 s        $0.9167",
+            "",
+            "Best: the expression arm, with 100.0% right.",
+            "Those marked “behind” are measurably less accurate.",
+        ]
+
+
+@pytest.mark.parametrize(
+    ("usage", "shown"),
+    [({"cost": 0.002}, "$2.00"), (USED, "100 tokens"), ({"seconds": 1.0}, "1.00 s")],
+)
+def test_cost_needs_no_price_if_the_server_gave_it_and_is_otherwise_in_tokens(usage, shown):
+    *_, row, _, answer = printed(
+        results(trials(lambda *_: True, 1, ["plain"], **usage))
+    ).splitlines()
+    assert row.endswith(shown)
+    assert answer == "The model got 100.0% right in the plain arm."
 
 
 def test_verbose_gives_the_rest():
@@ -57,9 +92,88 @@ def test_of_many_tags_the_weakest_are_shown_and_the_rest_counted():
     problems = [Problem(n, "+", 1, tag=f"topic {n}") for n in range(60)]
     run = results([trial(each, str(each.result if each.first != 50 else 0)) for each in problems])
     text = printed(run)
-    assert (len(text.splitlines()), "topic 50" in text) == (34, True)
-    assert f"Left out: the {60 - text.count('topic ')} slices" in text
+    assert (len(text.splitlines()), "topic 50" in text) == (38, True)
+    assert f"Add -v to see the {60 - text.count('topic ')} slices that scored best" in text
     assert printed(run, verbose=True).count("topic ") == 60
+
+
+def test_a_hundred_templates_are_ranked_from_the_weakest_on_one_screen():
+    text = printed(hundred_templates())
+    rows = [line for line in text.splitlines() if line.startswith("Shop ")]
+    assert [row.split()[1] for row in rows[:3]] == ["71", "40", "5"]
+    assert (len(text.splitlines()), max(map(len, rows)) <= 110) == (38, True)
+    weakest = "lowest-scoring templates are “Shop 71 sells"
+    assert weakest in " ".join(findings(hundred_templates()))
+
+
+def test_a_search_of_a_template_reads_as_a_question():
+    [question] = Template("{n:2..2} vans hold\n{k:500..500} boxes each. How many?", "n * k").draw(
+        1, seed=0
+    )
+    miss = (trial(question, "7"),)
+    search = Search(
+        name="t.py::test_smallest_values[plain-vans]",
+        arm="plain",
+        asked=3,
+        first=miss,
+        smallest=miss,
+    )
+    run = replace(results([trial("1 + 1", "2")]), searches=[search])
+    for text in printed(run), printed(run, verbose=True), " ".join(findings(run)):
+        assert "“2 vans hold 500 boxes each. How many?”" in text
+
+
+@pytest.mark.parametrize("tags", [2, 60])
+def test_a_slice_with_only_errors_keeps_its_row(tags):
+    found = [trial(Problem(n, "+", 1, tag=f"topic {n}"), "1") for n in range(tags)]
+    found.append(Trial.errored(TrialKey("plain", Problem(9, "+", 9, tag="refunds")), "down"))
+    for verbose in (False, True):
+        rows = [line.split() for line in printed(results(found), verbose).splitlines()]
+        assert ["refunds", "only", "errors"] in rows
+
+
+def test_an_arm_with_only_errors_keeps_its_row():
+    found = [trial("1 + 1", "2"), Trial.errored(TrialKey("tool", Problem(1, "+", 1)), "down")]
+    assert "tool    not ranked   not measured" in printed(results(found))
+
+
+def test_doubtful_misses_are_counted():
+    found = trials(lambda problem, _: problem.index, 2)
+    assert "doubtful" not in printed(results(found))
+    found = [replace(t, doubtful=not t.correct and t.problem.operator == "+") for t in found]
+    assert "4 doubtful misses (2 in plain and 2 in tool)" in printed(results(found))
+
+
+def test_the_tolerance_is_true_of_answers_that_are_graded_by_rounding():
+    text = printed(results([trial(Question("What share?", "2.50"), "2.501")]))
+    assert ("every digit" in text, "Tolerance: rounding" in text) == (False, True)
+
+
+def test_each_rule_has_a_line_and_a_run_with_none_says_only_that():
+    found = trials(lambda problem, arm: arm == "tool" or problem.operator != "*")
+    run = replace(results(found), rules=find_rules(found))
+    line = describe(run.rules[0], run)
+    assert line in printed(run).splitlines()
+    assert line in printed(run, verbose=True).splitlines()
+    assert line in findings(run)
+    assert NO_RULE not in printed(run)
+    assert NO_RULE in printed(results(trials(lambda problem, _: problem.index, 2)))
+    assert "rule" not in printed(results(trials(lambda *_: True, 2)))
+
+
+def test_an_agent_with_a_client_shows_its_tools_and_its_server():
+    call = '{"first": 2, "second": 3, "sign": "+"}'
+    used = trial("2 + 3", "5", call, arm="clerk", requests=2, **USED)
+    used = replace(
+        used, conversation=replace(used.conversation, tools_offered=("calculate", "vat"))
+    )
+    run = results([used, trial("2 + 3", "5", arm="blind")], server="127.0.0.1:8080")
+    run = replace(run, arms=tuple(replace(arm, agent=True) for arm in run.arms))
+    text = printed(run, verbose=True) + as_text(method(run))
+    assert "Tool use: 1 offered, 1 called, 1 with the right arguments" in text
+    assert "an agent, which made 2.0 requests per trial; offers calculate and vat" in text
+    assert "an agent, whose own requests were not seen" in text
+    assert "2 trials, answered by 127.0.0.1:8080" in text
 
 
 def test_a_perfect_score_points_to_the_horizon():

@@ -6,16 +6,21 @@ from dataclasses import replace
 
 import pytest
 
+from arithmeval.core.night import History, Night
 from arithmeval.core.prompting import DIVISION_NOTE, INSTRUCTION
 from arithmeval.core.results import Horizon, Verdict
 from arithmeval.core.selection import Selection
 from arithmeval.core.tolerance import Tolerance
 from arithmeval.grading.grade import regrade
 from arithmeval.report import leaderboard
-from arithmeval.report.differences import compare_runs, describe_verdict
-from arithmeval.report.document import as_text
+from arithmeval.report.differences import compare_runs
+from arithmeval.report.document import Grid, as_text
 from arithmeval.report.output import write_report
 from arithmeval.report.series import arrange
+from arithmeval.report.trend import trend
+from arithmeval.stats.effects import effects
+from generators import Problem, Template
+from tests.support import nights
 from tests.support.trials import results, trial, trials
 
 PERFECT = trials(lambda *_: True, 8, seconds=2.0, input_tokens=100, output_tokens=0)
@@ -45,10 +50,62 @@ def test_the_leaderboard_marks_what_the_data_cannot_tell_from_the_best():
 def test_several_runs_open_with_the_leaderboard_and_then_where_they_differ():
     horizon = Horizon(arm="tool", operator="*", asked=60, digits=6.1, low=5.4, high=6.9)
     weak = replace(results(WEAK, "weak"), horizons=[horizon])
-    board, _, grid, *_ = compare_runs([results(PERFECT), weak, results(NEARLY, "n")], alpha=0.01)
+    blocks = compare_runs([results(PERFECT), weak, results(NEARLY, "n")], alpha=0.01)
+    board, grid, _ = (each for each in blocks if isinstance(each, Grid))
+    assert blocks[0] is board
     assert (len(board.rows), board.rows[-1][-1]) == (7, "multiply 6.1 [5.4, 6.9]")
     assert ["tool, divide", "100.0%", "0.0% ▼", "100.0%"] in grid.rows
     assert not [row for row in grid.rows if row[0].startswith("plain")]
+
+
+def missing(model="scripted", seconds=None, **misses):
+    """A run of 200 sums, in which each arm misses the first so many."""
+    problems = [Problem(n, "+", 1, tag="odd" if n % 2 else "even") for n in range(200)]
+    found = [
+        trial(each, "0" if each.first < number else f"{each.result}", arm=arm, seconds=seconds)
+        for arm, number in misses.items()
+        for each in problems
+    ]
+    return results(found, model)
+
+
+def ranked(*runs):
+    return leaderboard.ranking({run.about.model: run for run in runs})
+
+
+def test_a_tie_is_not_called_a_win():
+    found = ranked(missing("slow", 9.0, tool=2, plain=90), missing("quick", 1.0, tool=4))
+    assert [row[2] for row in found.grid.rows[1:]] == ["tied for best", "tied for best", "behind"]
+    assert [found.answer, *found.grounds] == [
+        "No clear best: slow (tool) has the highest score, 99.0%.",
+        "The data cannot tell quick (tool) from that.",
+        "Of those tied, quick (tool) is the fastest.",
+    ]
+    equal = ranked(missing(plain=0, tool=0))
+    assert equal.answer == "No clear best: the plain and tool arms share the highest score, 100.0%."
+    assert ranked(missing(plain=200, tool=200)).answer == "No arm got any answer right."
+
+
+def test_a_gap_that_only_the_correction_leaves_in_doubt_says_so():
+    found = ranked(missing("a", tool=0), missing("b", tool=6), missing("c", tool=1))
+    assert "Tested alone, b (tool) would be behind, but among 2 comparisons" in found.grounds[1]
+
+
+@pytest.mark.parametrize("others", [{"steps": 6, "expression": 6}, {"steps": 90, "expression": 1}])
+def test_the_ranking_and_the_effect_agree_about_one_pair_of_arms(others):
+    for plain in range(5, 9):
+        run = missing(plain=plain, tool=0, **others)
+        behind = {row[0]: row[1] == "behind" for row in ranked(run).grid.rows}
+        assert behind["plain"] == effects(run)[0].helps
+
+
+def test_an_overall_score_is_marked_in_one_table_only():
+    runs = [missing("a", tool=0, plain=20), missing("b", tool=13, plain=120), missing("c", tool=90)]
+    named = {run.about.model: run for run in runs}
+    assert ["b", "tool", "behind", "93.5% [89.2, 96.2] 187/200"] in ranked(*runs).grid.rows
+    text = as_text(leaderboard.differences(named))
+    assert ("tool, odd" in text, "tool, all" in text, "a larger gap" in text) == (True, False, True)
+    assert "In the plain arm, a is measurably more accurate than b." in text
 
 
 def test_two_runs_are_also_paired():
@@ -102,23 +159,36 @@ def test_a_failed_verdict_comes_first(tmp_path):
     failed = replace(results(WEAK, "weak"), verdict=Verdict(status=1, baseline=tuple(PERFECT)))
     for runs in [failed], [results(PERFECT), failed]:
         title, _, first, *_ = written(tmp_path, "r.md", *runs).splitlines()
-        assert (title, first[:20]) == ("## Failed: weak", "Drop in the tool arm")
-
-
-def test_a_gate_too_small_to_test_says_so():
-    before, after = [trial("1 + 1", "2")], [trial("1 + 1", "3")]
-    run = replace(results(after), verdict=Verdict(status=1, baseline=tuple(before)))
-    text = as_text(describe_verdict(run))
-    assert text.startswith("Net loss in the plain arm")
-    assert ("a net loss fails" in text, "No drop" in text) == (True, False)
+        assert title == "## Failed: weak"
+        assert first.startswith("Worse than the baseline in tool (divide")
 
 
 def test_nights_of_one_set_up_get_a_trend(tmp_path):
-    nights = [
+    runs = [
         results(found, recorded=f"2030-01-0{day}T00:00:00Z")
         for day, found in enumerate([PERFECT, WEAK, PERFECT], 1)
     ]
-    assert "2030-01-02" in written(tmp_path, "r.md", *nights).partition("## Trend")[2]
+    assert "2030-01-02" in written(tmp_path, "r.md", *runs).partition("## Trend")[2]
+
+
+def test_a_trend_gives_each_reason_whole_and_never_clears_a_failed_night():
+    reason = f"The tool arm scored {'far, ' * 30}far below its floor of 99.0%."
+    failed = replace(nights.run(3, nights.answers()), verdict=Verdict(status=1, reasons=(reason,)))
+    good = nights.month(nights.answers(), nights.answers())
+    text = as_text(trend(History(nights=[*good.nights, Night.of(failed)])))
+    assert f"1 night failed, on 2027-01-03. {reason}" in text
+    assert text.endswith(reason)
+    assert "slice fell" not in text
+    stopped = {"trials": nights.answers(), "status": 2, "incomplete": "The server is down."}
+    assert "slice fell" not in as_text(trend(nights.month(*[nights.answers()] * 2, stopped)))
+
+
+def test_a_trend_names_the_one_slice_that_explains_a_drop():
+    bad = {"trials": nights.answers(nights.DIVISIONS), "status": 1}
+    text = as_text(trend(nights.month(*[nights.answers()] * 4, bad, bad)))
+    assert "A drop began in tool, divide." in text
+    assert text.endswith("Still down in tool, divide.")
+    assert "linear" not in text
 
 
 def test_in_a_spreadsheet_text_stays_text_and_numbers_stay_numbers(tmp_path):
@@ -130,6 +200,15 @@ def test_in_a_spreadsheet_text_stays_text_and_numbers_stay_numbers(tmp_path):
     cells = [rows[0].get(key) for key in ("problem", "first", "operator", "expected", "run")]
     assert cells == ["'-5 + 0.5", "-5", "+", "-4.5", None]
     assert json.loads(rows[0]["steps"])[0]["calls"][0]["output"] == "-4.5"
+
+
+def test_a_spreadsheet_has_the_model_the_cost_and_the_values_of_a_template(tmp_path):
+    [question] = Template("{n:3..3} vans?", "n * 2").draw(1, seed=0)
+    used = {"input_tokens": 1000, "cached_tokens": 400, "output_tokens": 100}
+    run = results([trial(question, "6", **used)], price=(1.0, 2.0, 0.5))
+    [row] = csv.DictReader(written(tmp_path, "r.csv", run).splitlines())
+    cells = [row[key] for key in ("model", "correct", "cached_tokens", "cost")]
+    assert (cells, json.loads(row["values"])) == (["scripted", "True", "400", "0.001"], {"n": "3"})
 
 
 def test_a_spreadsheet_tells_two_runs_of_one_model_apart(tmp_path):

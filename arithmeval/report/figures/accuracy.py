@@ -30,7 +30,7 @@ def headline(results: Results) -> Panel:
         if worded := len({trial.problem for trial in trials if not trial.problem.operator}):
             title += f" (“{summary.WHOLE}” adds {count(worded, 'question')})"
     elif len(tags) > 1:
-        title, groups = "Accuracy by tag", tags
+        title, groups = _by_tag(trials)
     return _sliced(title, groups, results, whole=True)
 
 
@@ -38,9 +38,10 @@ def by_slice(results: Results) -> list[Panel]:
     """Each way of cutting the trials that gives several pieces, other than the headline's."""
     trials = results.measured
     sources = summary.by_distribution(trials)
+    tag_title, tags = _by_tag(trials)
     views = {
         "Accuracy by distribution": sources,
-        "Accuracy by tag": summary.by_tag(trials) if len(summary.by_operator(trials)) > 1 else {},
+        tag_title: tags if len(summary.by_operator(trials)) > 1 else {},
         "Accuracy by number of terms": summary.by_terms(trials),
         "Whole numbers, by digits": summary.by_digits(trials),
     }
@@ -55,12 +56,20 @@ def by_run(runs: dict[str, Results], entries: list[Entry]) -> Panel:
     return _panel("Accuracy by model", rows, canvas.arm_names(runs.values()))
 
 
+def _by_tag(trials: list[Trial]) -> tuple[str, Groups]:
+    """A title and the groups. Templates are ranked from the weakest."""
+    if summary.has_templates(trials):
+        return "Accuracy by template", summary.weakest_first(summary.by_tag(trials))
+    return "Accuracy by tag", summary.by_tag(trials)
+
+
 def _sliced(title: str, groups: Groups, results: Results, *, whole: bool = False) -> Panel:
+    kept = list(groups.items())
     if len(groups) > _MOST_SLICES:
-        title += f": the {_MOST_SLICES} largest of {len(groups):,}"
-    largest = set(sorted(groups, key=lambda name: -len(groups[name]))[:_MOST_SLICES])
-    kept = [(summary.WHOLE, results.measured)] if whole else []
-    kept += [(name, trials) for name, trials in groups.items() if name in largest]
+        title += f": the {_MOST_SLICES} weakest of {len(groups):,}"
+        kept = list(summary.weakest_first(groups).items())[:_MOST_SLICES]
+    if whole:
+        kept.insert(0, (summary.WHOLE, results.measured))
     rows = [
         (name, {arm: summary.score(each).accuracy for arm, each in summary.by_arm(trials).items()})
         for name, trials in kept

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from math import cos, hypot, pi, sin
 from string import ascii_uppercase
 
 from matplotlib.axes import Axes
@@ -14,6 +15,16 @@ from arithmeval.report.leaderboard import Entry
 
 Point = tuple[float, Entry]
 _WIDEST_EVEN_SCALE = 20
+# These are in typographic points. The axes are not laid out yet when the letters are placed,
+# so their size is given from below: a larger one only moves things further apart.
+_AXES_SIZE = 250, 160
+_CLEARANCE = 10
+_OFFSETS = [
+    (reach * cos(turn * pi / 6), reach * sin(turn * pi / 6))
+    for reach in range(_CLEARANCE + 1, 8 * _CLEARANCE, _CLEARANCE)
+    for turn in (0, 6, 1, 11, 5, 7, 2, 10, 4, 8)
+]
+"""Where a letter may stand around its point, the nearest places first."""
 
 
 def panels(runs: dict[str, Results], entries: list[Entry]) -> list[Panel]:
@@ -36,7 +47,7 @@ def panels(runs: dict[str, Results], entries: list[Entry]) -> list[Panel]:
 
 
 def _letter(place: int) -> str:
-    """Not a number, which would pass for a rank."""
+    """A run's label. A number would be mistaken for a rank."""
     lap, letter = divmod(place, len(ascii_uppercase))
     return ascii_uppercase[letter] * (lap + 1)
 
@@ -54,8 +65,6 @@ def _draw(
         value, low, high = entry.accuracy
         axes.plot([price, price], [low, high], color=colour, linewidth=1)
         axes.plot(price, value, marker, color=colour, label=entry.arm)
-        letter = _letter(runs.index(entry.run))
-        axes.annotate(letter, (price, value), (5, 0), textcoords="offset points", va="center")
     for key in _keys(runs):
         axes.plot([], [], " ", label=key)
     prices = [price for price, _ in points]
@@ -72,4 +81,30 @@ def _draw(
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
     axes.set(xlabel=unit, ylabel="right answers, with 95% intervals")
     canvas.percent_axis(axes, "y")
+    _place_letters(points, runs, axes)
     canvas.legend_below(axes)
+
+
+def _place_letters(points: list[Point], runs: Sequence[str], axes: Axes) -> None:
+    """Puts each point's letter in the nearest place that no marker or other letter takes."""
+    axes.autoscale_view()
+    width, height = _AXES_SIZE
+    spots = [(price, entry.accuracy.value) for price, entry in points]
+    shares = (axes.transScale + axes.transLimits).transform(spots)
+    markers = [(across * width, up * height) for across, up in shares]
+    taken = list(markers)
+
+    def room(x: float, y: float) -> float:
+        if not (0 < x < width and 0 < y < height + _CLEARANCE):
+            return 0
+        return min(_CLEARANCE, *(hypot(x - other_x, y - other_y) for other_x, other_y in taken))
+
+    for (_, entry), spot, (x, y) in zip(points, spots, markers, strict=True):
+        _, offset = max(
+            ((room(x + dx, y + dy), (dx, dy)) for dx, dy in _OFFSETS), key=lambda each: each[0]
+        )
+        taken.append((x + offset[0], y + offset[1]))
+        letter = _letter(runs.index(entry.run))
+        axes.annotate(letter, spot, offset, textcoords="offset points", ha="center", va="center")
+        line = {"arrowstyle": "-", "color": canvas.GREY, "lw": 0.5, "shrinkA": 4, "shrinkB": 2}
+        axes.annotate("", spot, offset, textcoords="offset points", arrowprops=line)

@@ -25,7 +25,7 @@ def panels(results: Results) -> list[Panel]:
         Panel(
             f"{canvas.label(arm, 20)}, {horizons.NOUNS[operator]}: {horizons.cell(horizon)}",
             partial(_draw, horizon, *canvas.arm_style(arms.index(arm))),
-            height=2.8,
+            height=3.2,
         )
         for arm, found in horizons.by_arm(results).items()
         for operator, horizon in found.items()
@@ -39,7 +39,16 @@ def _draw(horizon: Horizon, colour: str, marker: str, axes: Axes) -> None:
         _curve(counts, colour, axes)
     if horizon.digits is not None and horizon.low is not None and horizon.high is not None:
         reach = [[horizon.digits - horizon.low], [horizon.high - horizon.digits]]
-        axes.errorbar(horizon.digits, 0.5, xerr=reach, fmt="|", color="black", capsize=3, zorder=4)
+        axes.errorbar(
+            horizon.digits,
+            0.5,
+            xerr=reach,
+            fmt="|",
+            color="black",
+            capsize=3,
+            zorder=4,
+            label="horizon, with 95% interval",
+        )
     area = min(9, 400 / max(map(sum, counts.values()), default=1))
     axes.scatter(
         list(counts),
@@ -51,15 +60,17 @@ def _draw(horizon: Horizon, colour: str, marker: str, axes: Axes) -> None:
         linewidths=0,
         clip_on=False,
         zorder=3,
+        label="trials (larger means more)",
     )
     axes.set_xscale("log")
     axes.set_xticks(_TICKS, map(str, _TICKS))
     axes.xaxis.set_minor_formatter(NullFormatter())
     axes.set(xlim=(0.85, 1.15 * MOST_DIGITS), ylabel="right answers")
-    axes.set_xlabel("digits (a mark's area is its number of trials)")
+    axes.set_xlabel("digits of the whole numbers")
     canvas.percent_axis(axes, "y")
     axes.set_yticks([0, 0.5, 0.9, 1])
-    _troubles(horizon, axes)
+    _mark_misleading_trials(horizon, axes)
+    canvas.legend_below(axes, columns=2)
 
 
 def _curve(counts: curves.Tally, colour: str, axes: Axes) -> None:
@@ -75,13 +86,13 @@ def _curve(counts: curves.Tally, colour: str, axes: Axes) -> None:
         quantiles.append(chances[order][weights[order].cumsum().searchsorted([0.025, 0.5, 0.975])])
     low, median, high = np.transpose(quantiles)
     sizes = [curves.size_at(place) for place in places]
-    axes.fill_between(sizes, low, high, color=colour, alpha=0.18, linewidth=0)
-    axes.plot(sizes, median, color=colour)
+    axes.plot(sizes, median, color=colour, label="fitted curve")
+    axes.fill_between(sizes, low, high, color=colour, alpha=0.18, linewidth=0, label="its 95% band")
 
 
-def _troubles(horizon: Horizon, axes: Axes) -> None:
+def _mark_misleading_trials(horizon: Horizon, axes: Axes) -> None:
     """A row of crosses for each kind of trial that may mislead, at the sizes where it came."""
-    kinds = {each.name: each.among(horizon) for each in horizons.IMPOSTORS}
+    kinds = {each.name: each.among(horizon) for each in horizons.CONFOUNDERS}
     kinds["errors"] = [trial for trial in horizon.trials if not trial.measured]
     height = -0.04
     for name, trials in kinds.items():

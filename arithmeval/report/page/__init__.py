@@ -51,7 +51,8 @@ def _environment() -> Environment:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.tests["kind"] = lambda part, name: type(part).__name__ == name
-    environment.filters["around_unbreakable"] = _UNBREAKABLE.split
+    # Splitting first could leave a secret in two halves.
+    environment.filters["around_unbreakable"] = lambda text: _UNBREAKABLE.split(readable(text))
     environment.filters["as_share"] = _SHARE.fullmatch
     environment.filters["svg"] = lambda panel: b64encode(canvas.render([panel], "svg")).decode()
     return environment

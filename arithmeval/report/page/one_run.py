@@ -5,11 +5,11 @@ import re
 from arithmeval.core.arm import ArmSpec
 from arithmeval.core.formatting import count
 from arithmeval.core.results import Results, Search
-from arithmeval.report import scorecard, searches, story
+from arithmeval.report import findings, scorecard, searches, story
 from arithmeval.report.cells import listed
+from arithmeval.report.document import Grid
 from arithmeval.report.figures import accuracy, magnitudes, misses, tolerances
 from arithmeval.report.figures import horizons as horizon_figures
-from arithmeval.report.findings import findings
 from arithmeval.report.page import trials
 from arithmeval.report.page.parts import (
     Beside,
@@ -20,23 +20,25 @@ from arithmeval.report.page.parts import (
     Lead,
     Part,
     Section,
+    Shortcuts,
     Terms,
 )
 from arithmeval.stats import summary
-from arithmeval.stats.effects import effects
 from generators import Problem
 
 _LABELLED = re.compile(r"([^.:]+:) (.*[^.])")
-# A trial's story gives the particulars of these in place of a meaning.
+_MOST_SLICES_UNFOLDED = 15
+# story.CAUSES has no meaning for these, since a trial's story gives their particulars.
 _MEANINGS = {
     "wrong_operator": "the call asked for another operation",
     "wrong_step": "a call on the way through a longer expression was wrong",
 }
 
 
-def sections(run: Results) -> list[Section]:
+def sections(run: Results, name: str) -> list[Section]:
+    """`name` is the run's in the table of trials."""
     return [
-        Section("findings", "Findings", _findings(run), "Findings"),
+        Section("findings", "Findings", _findings(run, name), "Findings"),
         Section("scorecard", "Scorecard", _scorecard(run), "Scorecard"),
         Section("horizons", "Horizons", _horizons(run), "Horizons"),
         Section("accuracy", "Accuracy in detail", _accuracy(run), "In detail"),
@@ -45,24 +47,38 @@ def sections(run: Results) -> list[Section]:
     ]
 
 
-def _findings(run: Results) -> list[Part]:
-    gaps = scorecard.shortfalls(run, with_reason=True)
-    sentences = findings(run)
-    answers = max(1, len(effects(run)))
-    told: list[Part] = [Lead(*_first_sentence(each)) for each in sentences[:answers]]
-    told.append(Bullets(sentences[answers:]))
+def _findings(run: Results, name: str) -> list[Part]:
+    gaps: list[Part] = [*scorecard.shortfalls(run, with_reason=True)]
+    if any(trial.doubtful for trial in run.trials):
+        filters = {"doubtful": "yes", "test": "accuracy", "run": name}
+        gaps.append(Shortcuts({"Show the doubtful misses": filters}))
     caution: list[Part] = [Caution(gaps)] if gaps else []
+    details = Bullets(findings.details(run))
     if not run.measured:
-        return [*caution, *told, f"{scorecard.headline(run)}."]
+        return [*caution, details, f"{scorecard.headline(run)}."]
+    effects = [Lead(*_first_sentence(each)) for each in findings.comparisons(run)]
     ways = "; ".join(f"{arm.name} {_way(arm)}" for arm in run.arms)
     caption = f"An arm is one way of asking: {ways}. Lines and brackets are 95% intervals."
     picture = Figure([accuracy.headline(run)], caption)
-    return [*caution, Beside(told[:1], picture, told[1:])]
+    # With one arm, the ranking above has already given its score.
+    above = effects if len(summary.arms(run)) > 1 else []
+    return [*caution, Beside([*_rules(run, name), *above[:1]], picture, [*above[1:], details])]
+
+
+def _rules(run: Results, name: str) -> list[Part]:
+    """Each rule of failure, with a link to its trials."""
+    lines = findings.rules(run)
+    if not run.rules:
+        return list(lines)
+    return [
+        Shortcuts({"Show these trials": {"rule": trials.rule_name(rule), "run": name}}, f"{line}.")
+        for rule, line in zip(run.rules, lines, strict=True)
+    ]
 
 
 def _first_sentence(text: str) -> tuple[str, str]:
     first, stop, rest = text.partition(". ")
-    return first + stop, rest
+    return first + stop.strip(), rest
 
 
 def _way(arm: ArmSpec) -> str:
@@ -81,6 +97,9 @@ def _scorecard(run: Results) -> list[Part]:
         return []
     headline, *blocks = scorecard.figures(run)
     parts: list[Part] = [headline]
+    if isinstance(slices := blocks[0], Grid):
+        parts += _folded(slices)
+        del blocks[0]
     for block in blocks:
         if not (isinstance(block, str) and (labelled := _LABELLED.fullmatch(block))):
             parts.append(block)
@@ -91,10 +110,22 @@ def _scorecard(run: Results) -> list[Part]:
     return parts
 
 
+def _folded(slices: Grid) -> list[Part]:
+    """A long table of slices shows its first rows, and folds the rest away."""
+    header, whole, *rows = slices.rows
+    shown, rest = rows[:_MOST_SLICES_UNFOLDED], rows[_MOST_SLICES_UNFOLDED:]
+    if len(rest) < _MOST_SLICES_UNFOLDED // 2:
+        return [slices]
+    return [
+        Grid([header, whole, *shown]),
+        Folded(f"The other {len(rest):,} slices", [Grid([header, *rest])]),
+    ]
+
+
 def _horizons(run: Results) -> list[Part]:
     caption = (
-        "A horizon is the size of operand, in digits, at which an arm is right half of the time. "
-        "None of these trials counts toward accuracy."
+        "A horizon is the number of digits at which an arm is right half of the time. Its problems "
+        "use only whole numbers, and none of them counts toward accuracy."
     )
     return [Figure(horizon_figures.panels(run), caption)] if run.horizons else []
 
@@ -109,7 +140,8 @@ def _accuracy(run: Results) -> list[Part]:
         "An empty cell has no trial."
     )
     by_tolerance = (
-        "The same replies, graded more and more strictly. The grey lines do no arithmetic. "
+        "The same replies, graded more and more strictly. The grey lines show what two ways of "
+        "guessing would score. "
         "A quotient that does not terminate is rarely exact."
     )
     left_out = (
@@ -151,5 +183,5 @@ def _conversations(search: Search, run: Results) -> Folded:
     parts: list[Part] = []
     for title, found in examples.items():
         if found and (not parts or found != search.smallest):
-            parts += [title, *(Terms(trials.events(trial, run)) for trial in found)]
+            parts += [title, *(Terms(trials.events(trial, run.tolerance)) for trial in found)]
     return Folded(f"What was said in {searches.short_name(search)}", parts)

@@ -16,6 +16,12 @@ class Bullets(NamedTuple):
     items: Sequence[str]
 
 
+class Cards(NamedTuple):
+    """A table whose rows become small cards on a phone, so that no column lies off the screen."""
+
+    rows: list[list[str]]
+
+
 class Caution(NamedTuple):
     parts: Sequence["Part"]
 
@@ -46,6 +52,8 @@ class Shortcuts(NamedTuple):
     """Links to the table of trials: for the text of each, the values that its filters take."""
 
     filters: dict[str, dict[str, str]]
+    after: str = ""
+    """A sentence that the links follow on the same line."""
 
 
 class TrialTable:
@@ -53,7 +61,17 @@ class TrialTable:
 
 
 Part: TypeAlias = (
-    Block | Lead | Bullets | Caution | Beside | Folded | Terms | Figure | Shortcuts | TrialTable
+    Block
+    | Lead
+    | Bullets
+    | Cards
+    | Caution
+    | Beside
+    | Folded
+    | Terms
+    | Figure
+    | Shortcuts
+    | TrialTable
 )
 
 

@@ -1,26 +1,46 @@
 """The page's sections, in the order in which a reader needs them."""
 
 from collections import Counter
-from dataclasses import replace
 
 from arithmeval.core.night import History
 from arithmeval.core.results import Results, Verdict
-from arithmeval.report import differences, horizons, leaderboard, series
-from arithmeval.report.document import Grid, Verbatim
+from arithmeval.report import horizons, leaderboard, series
+from arithmeval.report.change import headline
+from arithmeval.report.document import Grid
 from arithmeval.report.figures import accuracy, choice, operands
 from arithmeval.report.figures import trend as trend_figures
 from arithmeval.report.method import method
 from arithmeval.report.page import one_run, trials
-from arithmeval.report.page.parts import Figure, Folded, Part, Section, Shortcuts, Terms, TrialTable
+from arithmeval.report.page.parts import (
+    Cards,
+    Figure,
+    Folded,
+    Lead,
+    Part,
+    Section,
+    Shortcuts,
+    Terms,
+    TrialTable,
+)
 from arithmeval.report.trend import trend
+from arithmeval.report.verdict import changes, describe_verdict, every_slice, verdict_title
 from arithmeval.stats import summary
-from arithmeval.stats.comparison import compare
 
-_OUTCOMES = (
+_TERMS = (
     ("wrong", "The reply states a number, and it is not within the tolerance."),
     ("no answer", "The reply states no number that counts. This is a miss too."),
     ("error", "The server, the agent or the cassette failed. This counts in no figure."),
-    ("lost, gained", "Right less often, or more often, than in the baseline. One row for each."),
+    (
+        "doubtful",
+        "A miss that another fair reading of the reply would pass. To remove the doubt, give the "
+        "arm an answer_field or an answer_pattern.",
+    ),
+    ("lost, gained", "Right less often, or more often, than in the base. One row for each."),
+    (
+        "test",
+        "Only the trials of the accuracy test count toward accuracy. A search keeps its first and "
+        "its smallest miss, and a horizon keeps every trial.",
+    ),
 )
 
 
@@ -30,25 +50,29 @@ def title(runs: series.Series, history: History | None) -> str:
 
 
 def sections(runs: series.Series, history: History | None) -> list[Section]:
-    """The verdict leads, though among several runs only one that failed."""
+    """The verdict leads, and the ranking follows. Among several runs, only a failure leads."""
     latest = series.latest(runs)
+    table_names = {id(night): name for name, night in trials.named(runs).items()}
     leading, results, methods = [], [], []
     for number, (name, run) in enumerate(latest.items(), 1):
-        verdicts = [_verdict(run, run.verdict, runs)] if run.verdict else []
-        told = one_run.sections(run)
+        table_name = table_names[id(run)]
+        alone = len(runs) == 1
+        verdicts = [_verdict(run, run.verdict, table_name, alone=alone)] if run.verdict else []
+        own = one_run.sections(run, table_name)
         how = [Section("method", "Method", method(run), "Method")]
-        if len(runs) > 1:
-            verdicts, told, how = (_among_others(s, name, number) for s in (verdicts, told, how))
-            told[0] = told[0]._replace(link=name)
-        if len(runs) == 1 or (run.verdict and not run.verdict.passed):
+        if not alone:
+            verdicts, own, how = (_among_others(s, name, number) for s in (verdicts, own, how))
+            own[0] = own[0]._replace(link=name)
+        if alone or (run.verdict and not run.verdict.passed):
             leading += verdicts
         else:
-            told[1:1] = [each for each in verdicts if each.parts]
-        results += told
+            own[1:1] = [each for each in verdicts if each.parts]
+        results += own
         methods += how
+    ranking = "Side by side" if len(runs) > 1 else "Result"
     found = [
         *leading,
-        Section("leaderboard", "Side by side", _side_by_side(latest), "Side by side"),
+        Section("leaderboard", ranking, [*_ranking(latest), *_side_by_side(latest)], ranking),
         Section("trend", "Trend", _trend(runs, history), "Trend"),
         *results,
         Section("trials", "Every trial", _trials(runs), "Every trial"),
@@ -65,32 +89,32 @@ def _among_others(found: list[Section], name: str, number: int) -> list[Section]
     ]
 
 
-def _verdict(run: Results, verdict: Verdict, runs: series.Series) -> Section:
-    parts: list[Part] = [*map(Verbatim, verdict.reasons)]
-    if verdict.baseline:
-        whole = compare(list(verdict.baseline), run.trials, alpha=verdict.alpha)
-        # The table of trials has every lost problem, and the findings have the errors.
-        brief = replace(whole, errors=[], slices=[replace(s, lost=[]) for s in whole.slices])
-        blocks = differences.describe(brief, ("baseline", "now"), verbose=True)
-        parts += [block for block in blocks if not isinstance(block, Grid)]
-        parts += _shortcuts(run, runs)
-        parts += [Folded("Every slice", [block]) for block in blocks if isinstance(block, Grid)]
-    parts += verdict.remarks
-    if verdict.passed and not parts and len(runs) == 1:
-        parts.append("The run was measured, and met any floor or gate that was in force.")
-    tone = "passed" if verdict.passed else "failed"
-    return Section("verdict", differences.verdict_title(run), parts, tone=tone)
-
-
-def _shortcuts(run: Results, runs: series.Series) -> list[Part]:
+def _verdict(run: Results, verdict: Verdict, name: str, *, alone: bool) -> Section:
+    """The same words as in the terminal and in Markdown, with each headline in bold."""
+    headlines = [headline(change) for change in changes(run)]
+    parts: list[Part] = [
+        Lead(block, "") if isinstance(block, str) and block in headlines else block
+        for block in describe_verdict(run)
+    ]
     counts = Counter(change.kind for change in trials.changes(run).values())
-    name = next(name for name, night in trials.named(runs).items() if night is run)
-    links = {
+    if links := {
         f"Show the {counts[kind]:,} {kind}, with both replies": {"change": kind, "run": name}
         for kind in ("lost", "gained")
         if counts[kind]
-    }
-    return [Shortcuts(links)] if links else []
+    }:
+        parts.append(Shortcuts(links))
+    parts += [Folded("Every slice", [grid]) for grid in every_slice(run)]
+    if verdict.passed and not parts and alone:
+        parts.append("The run was measured, and no check that was in force failed.")
+    tone = "passed" if verdict.passed else "failed"
+    return Section("verdict", verdict_title(run), parts, tone=tone)
+
+
+def _ranking(runs: dict[str, Results]) -> list[Part]:
+    if not (found := leaderboard.ranking(runs)):
+        return [*leaderboard.notes(runs)]
+    answer = Lead(found.answer, " ".join(found.grounds))
+    return [answer, Cards(found.grid.rows), *leaderboard.notes(runs)]
 
 
 def _side_by_side(runs: dict[str, Results]) -> list[Part]:
@@ -101,13 +125,9 @@ def _side_by_side(runs: dict[str, Results]) -> list[Part]:
     caption = "Higher and further left is better. The letter beside a point is its model."
     if not panels:
         caption = "These runs have no cost or time to set their accuracy against."
-    panels += [accuracy.by_run(runs, entries)] if entries else []
-    return [
-        *leaderboard.table(runs),
-        Figure(panels, caption),
-        *leaderboard.differences(runs),
-        *horizons.side_by_side(runs),
-    ]
+    if entries:
+        panels.append(accuracy.by_run(runs, entries))
+    return [Figure(panels, caption), *leaderboard.differences(runs), *horizons.side_by_side(runs)]
 
 
 def _trend(runs: series.Series, history: History | None) -> list[Part]:
@@ -118,13 +138,15 @@ def _trend(runs: series.Series, history: History | None) -> list[Part]:
     for place in tables if runs else []:
         parts[place] = Folded("Night by night", [parts[place]])
     parts.insert(min(tables, default=len(parts)), Figure(trend_figures.panels(history)))
-    return parts + ["The sections below show the last night."] * any(n[1:] for n in runs.values())
+    if any(len(nights) > 1 for nights in runs.values()):
+        parts.append("The sections below show the last night.")
+    return parts
 
 
 def _trials(runs: series.Series) -> list[Part]:
-    if not any(night.trials for nights in runs.values() for night in nights):
+    if not any(any(trials.every_trial(night)) for nights in runs.values() for night in nights):
         return []
-    return [TrialTable(), Folded("What the outcomes mean", [Terms(_OUTCOMES)])]
+    return [TrialTable(), Folded("What the words in this table mean", [Terms(_TERMS)])]
 
 
 def _operands(runs: list[Results]) -> list[Part]:
@@ -134,7 +156,7 @@ def _operands(runs: list[Results]) -> list[Part]:
     captions = (
         "An operand is a coefficient from -1 to 1, times a power of ten. The linear distribution "
         "spreads the powers evenly, and the gaussian one keeps most of them near 1. On an "
-        "ordinary axis only the few largest stand out. Note the two scales.",
+        "ordinary axis only the few largest stand out. The two charts have different scales.",
         "Each pair of arcs is one power of ten. The shaded band holds the middle 95%.",
         "Both maps have the same range. Empty cells hold no value.",
     )

@@ -11,12 +11,15 @@ const GROUPS = {
 };
 
 const byId = (id) => document.getElementById(id);
-const { columns, rows, meanings } = JSON.parse(byId("data").textContent);
+const { columns, rows, meanings, rules } = JSON.parse(byId("data").textContent);
 const trials = rows.map(([cells, now, before]) => ({
   ...Object.fromEntries(columns.map((column, place) => [column, cells[place]])),
   now,
   before,
 }));
+const coveredBy = new Map(
+  rules.map(([rule, places]) => [rule, new Set(places.map((place) => trials[place]))]),
+);
 const controls = { search: byId("search") };
 let order = null;
 let matching = [];
@@ -35,11 +38,11 @@ function addEvents(parent, title, events) {
   const list = add(box, "dl");
   for (const [label, text] of events) {
     add(list, "dt", label);
-    const told = add(list, "dd");
+    const entry = add(list, "dd");
     // A browser would break 1e-9 at its hyphen.
     text.split(/(\de-\d)/i).forEach((piece, place) => {
-      if (place % 2) add(told, "span", piece, "number");
-      else told.append(piece);
+      if (place % 2) add(entry, "span", piece, "number");
+      else entry.append(piece);
     });
   }
 }
@@ -49,7 +52,7 @@ function conversationOf(trial) {
   const cell = add(row, "td", "", "conversation");
   cell.colSpan = columns.length;
   const replies = add(cell, "div", "", "replies");
-  if (trial.before) addEvents(replies, "Baseline", trial.before);
+  if (trial.before) addEvents(replies, "In the base", trial.before);
   addEvents(replies, trial.before ? "Now" : "", trial.now);
   return row;
 }
@@ -88,17 +91,21 @@ function showMore() {
   return openers[0];
 }
 
+// The terminal and the results file write a cause as wrong_operator, and the page with a space.
+const normalized = (text) => text.toLowerCase().replaceAll("_", " ");
+
 // Only what the reader can see, in the row or by opening it.
 function searchable(trial) {
-  const told = [...trial.now, ...(trial.before ?? [])].map(([, text]) => text);
-  return [...columns.map((column) => trial[column]), ...told].join("\n").toLowerCase();
+  const texts = [...trial.now, ...(trial.before ?? [])].map(([, text]) => text);
+  return normalized([...columns.map((column) => trial[column]), ...texts].join("\n"));
 }
 
 function passes(name, value) {
   if (name === "search") {
-    const words = value.trim().toLowerCase();
+    const words = normalized(value.trim());
     return (trial) => (trial.searchable ??= searchable(trial)).includes(words);
   }
+  if (name === "rule") return (trial) => coveredBy.get(value).has(trial);
   const wanted = GROUPS[name]?.[value] ?? [value];
   return (trial) => wanted.includes(trial[name]);
 }
@@ -149,9 +156,9 @@ function restore(state) {
   draw();
 }
 
-function addFilter(column) {
+function addFilter(column, present) {
   const groups = GROUPS[column] ?? {};
-  const found = new Set([...Object.values(groups).flat(), ...trials.map((trial) => trial[column])]);
+  const found = new Set([...Object.values(groups).flat(), ...present]);
   const values = [...found].filter(Boolean).sort(new Intl.Collator("en", { numeric: true }).compare);
   const select = add(add(byId("filters"), "label", column), "select");
   Object.assign(select, { name: column, autocomplete: "off" });
@@ -166,8 +173,9 @@ for (const column of columns) {
     order = [column, order?.[0] === column ? -order[1] : 1];
     draw();
   });
-  if (!UNFILTERED.includes(column)) addFilter(column);
+  if (!UNFILTERED.includes(column)) addFilter(column, trials.map((trial) => trial[column]));
 }
+if (rules.length) addFilter("rule", coveredBy.keys());
 for (const link of document.querySelectorAll("[data-filters]")) {
   link.addEventListener("click", () => restore({ filters: JSON.parse(link.dataset.filters) }));
 }
