@@ -97,5 +97,7 @@ def parse_formula(text: str) -> Formula:
 
 def _rounded(value: Fraction, places: int) -> Decimal:
     """Round to a number of decimals, with halves going away from zero."""
-    units = int(abs(value) * Fraction(10) ** places + Fraction(1, 2))
+    numerator = abs(value.numerator) * 10 ** max(places, 0)
+    denominator = value.denominator * 10 ** max(-places, 0)
+    units = (2 * numerator + denominator) // (2 * denominator)
     return shift(Decimal(-units if value < 0 else units), -places)

@@ -166,22 +166,25 @@ class Template:
 
     def most_problems(self, cases: int) -> int:
         """An upper bound on the length of `draw(cases)`, which takes no drawing."""
+        return min(cases, self._combinations() or cases)
+
+    def _combinations(self) -> int | None:
+        """How many sets of values there are, where that is known."""
         sizes = [size for source in self.sources.values() if (size := _size(source))]
-        return min(cases, prod(sizes)) if len(sizes) == len(self.sources) else cases
+        return prod(sizes) if len(sizes) == len(self.sources) else None
 
     def _distinct_values(
         self, rng: Random, found: Mapping[str, DrawnQuestion]
     ) -> Iterator[dict[str, Decimal]]:
         """Sets of values that have not come before, for as long as `found` keeps growing."""
         seen: set[tuple[Decimal, ...]] = set()
+        combinations = self._combinations()
         tries = count = 0
-        while tries < _PATIENCE + _PATIENCE_PER_PROBLEM * count:
+        while len(seen) != combinations and tries < _PATIENCE + _PATIENCE_PER_PROBLEM * count:
             drawn = tuple(source.draw(rng) for source in self.sources.values())
             if drawn not in seen:
                 seen.add(drawn)
                 yield dict(zip(self.sources, drawn, strict=True))
-                if self.most_problems(len(seen) + 1) == len(seen):
-                    return
             tries, count = (0 if len(found) > count else tries + 1), len(found)
 
     def _split(self) -> list[str]:

@@ -41,6 +41,7 @@ class Scope:
             selection = replace(ours, cases=max(ours.cases, theirs.cases)) if same_draw else ours
         elif not selection.drawn and ours.has_templates:
             selection = ours
+        file: str | None
         if theirs.file and (not ours.file or self._has_an_older_version(other)):
             file, file_id = theirs.file, theirs.file_id
         else:

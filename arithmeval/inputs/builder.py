@@ -1,6 +1,5 @@
 """From a file's rows to its problems. Every row becomes one, or is named with its fault."""
 
-import re
 from collections import defaultdict
 from contextlib import suppress
 from itertools import chain
@@ -27,7 +26,7 @@ from arithmeval.inputs.numerals import (
     groups_thousands,
     tidy,
 )
-from arithmeval.inputs.rows import Row, Sheet, Spellings, is_answer
+from arithmeval.inputs.rows import TOTAL, Row, Sheet, Spellings, is_answer
 from arithmeval.inputs.text import Arithmetic
 from generators import AnyProblem, Expression, Problem, Question, Template
 from generators.syntax import NotArithmetic
@@ -36,7 +35,6 @@ from generators.template import LABEL_WORDS
 _FAULTS_SHOWN = 20
 _WARNINGS_OF_A_KIND = 5
 _FIELDS_SHOWN = 20
-_TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 
 
 def build(sheet: Sheet, selection: Selection) -> tuple[list[Entry], list[str]]:
@@ -101,7 +99,7 @@ class _Builder:
         self._marks, self._answer_marks = _decimal_marks(sheet)
 
     def add(self, row: Row) -> None:
-        if _TOTAL.fullmatch(row.text):
+        if TOTAL.fullmatch(row.text):
             self.warnings["total"].append(f"{row.place} is skipped as a row of totals")
             return
         # `Fees` and `fees` are one slice, under the spelling that comes first.

@@ -25,7 +25,7 @@ def is_chat(value: Any) -> bool:
 def read_chat(value: Any) -> Chat:
     """The user's last message is the question, and all that comes before it is its context."""
     messages = [dict(each) for each in (value if isinstance(value, list) else [value])]
-    turns = [(str(each["role"]).lower(), _text_of(each["content"])) for each in messages]
+    turns = [(str(each["role"]).strip().lower(), _text_of(each["content"])) for each in messages]
     reply = turns.pop()[1] if turns[-1][0] == "assistant" else ""
     if not turns or turns[-1][0] != "user":
         raise ValueError("its messages must end with a question whose role is 'user'")

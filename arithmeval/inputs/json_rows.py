@@ -96,7 +96,8 @@ def _add_row(
     if fields.question and is_chat(messages := values[fields.question[-1]]):
         chat = read_chat(messages)
         cells[fields.question[-1]] = chat.question
-        fields = fields._replace(context=(*fields.context, len(cells)))
+        if chat.context:
+            fields = fields._replace(context=(*fields.context, len(cells)))
         if fields.answer is None:
             fields = fields._replace(answer=len(cells) + 1)
         cells += chat.context, chat.reply

@@ -1,5 +1,6 @@
 """The rows of a problem file, whatever its format, and what was passed over to find them."""
 
+import re
 import unicodedata
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from arithmeval.inputs.text import Arithmetic, read_arithmetic, read_parts
 from generators.syntax import NotArithmetic
 from generators.template import is_template
 
+TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 # What programs write in a cell that has nothing in it.
 _NOTHING = frozenset({"", "none", "null", "nan", "n/a", "-"})
 
@@ -90,6 +92,8 @@ def row_of_fields(place: str, values: Sequence[Numeral], fields: Fields) -> tupl
     first, sign, second = map(value, fields.parts or (None,) * 3)
     if fields.question and first == second == "":
         question, context = joined(fields.question, {""}), joined(fields.context, _NOTHING)
+        if not question and TOTAL.fullmatch(str(value(0))):
+            question, context = str(value(0)), ""
         row = row_of_text(place, question, answer, tag)
         used.update(fields.question)
         # With no answer, a sum can only be worked out, which its context has no say in.
@@ -125,13 +129,22 @@ class Sheet:
     """The fields with a value that no problem took, in order."""
     notes: list[str] = field(default_factory=list)
     comma_is_likely: bool = False
+    _has_context: bool = False
 
     def add(
         self, place: str, values: Sequence[Numeral], fields: Fields, names: Sequence[str] = ()
     ) -> None:
         row, used = row_of_fields(place, values, fields)
         self.rows.append(row)
+        if fields.context and not row.arithmetic and not TOTAL.fullmatch(row.text):
+            self._check_context(place, [values[at] for at in fields.context if at < len(values)])
         for column, value in enumerate(values):
             if column not in used and value != "":
                 named = column < len(names) and names[column]
                 self.unused[repr(named[:40]) if named else f"column {column + 1}"] = None
+
+    def _check_context(self, place: str, context: list[Numeral]) -> None:
+        """A spreadsheet saves a merged cell in its first row only, and leaves the others empty."""
+        had_one, self._has_context = self._has_context, any(context)
+        if had_one and not self._has_context:
+            self.notes.append(f"{place} is asked with no context, unlike the row above it")

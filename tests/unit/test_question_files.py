@@ -149,6 +149,8 @@ def test_another_operator_needs_only_its_answer(read):
         ),
         ("What is ten squared?\n1,+,2", ["line 1 is skipped as a title: 'What is ten squared?'"]),
         (as_csv((ASKED, 5), ("Total", 5)), ["line 3 is skipped as a row of totals"]),
+        (f"body,question,answer\nA.,{ASKED},5\nTotal,,5", ["line 3 is skipped as a row of totals"]),
+        (f"body,question,answer\nA.,{ASKED},5\n,And?,4", ["line 3 is asked with no context"]),
         ("1,+,2,checked", ["ignores column 4"]),
         ("problem,answer\n# 1 + 1,2\n2 + 2,4", ["line 2 is skipped as a comment"]),
         ("problem,tag\n1 + 1,a\n1+1,a\n1+1,b", ["line 4 repeats line 2, so its tag is not"]),
