@@ -6,7 +6,7 @@ from functools import cached_property
 from arithmeval.core.change import FAILING, Finding, Flip
 from arithmeval.core.trial import Trial
 from arithmeval.stats import summary
-from arithmeval.stats.paired import Table, detectable_drop, holm, tarone
+from arithmeval.stats.paired import Table, holm, tarone
 from generators import AnyProblem
 
 SLIGHT_LOSS = 0.05
@@ -30,12 +30,6 @@ class Comparison:
     slices: list[Slice]
     alpha: float
     max_lost: int | None
-    errors: list[Trial]
-    only_before: int
-    """Problems that the other side did not ask in that arm, however many samples each has."""
-    only_after: int
-    served_before: list[str]
-    served_after: list[str]
 
     @cached_property
     def wholes(self) -> list[Slice]:
@@ -92,13 +86,6 @@ class Comparison:
             return "rise"
         return "" if each.tested else "too few"
 
-    def detectable(self) -> dict[str, float | None]:
-        """For each arm, the drop over all its problems that would probably have been caught."""
-        return {
-            each.arm: detectable_drop(each.table, self.level) if each.tested else None
-            for each in self.wholes
-        }
-
     @property
     def level(self) -> float:
         """The share of alpha that the smallest p-value must reach."""
@@ -122,7 +109,6 @@ def compare(
     tested = tarone([table.least_p for table in tables], alpha)
     drops = dict(zip(tested, holm([tables[at].p_drop for at in tested]), strict=True))
     rises = dict(zip(tested, holm([tables[at].p_rise for at in tested]), strict=True))
-    asked_before, asked_after = ({trial.key[:2] for trial in side} for side in (before, after))
     return Comparison(
         slices=[
             Slice(
@@ -138,11 +124,6 @@ def compare(
         ],
         alpha=alpha,
         max_lost=max_lost,
-        errors=[trial for trial in (*before, *after) if not trial.measured],
-        only_before=len(asked_before - asked_after),
-        only_after=len(asked_after - asked_before),
-        served_before=summary.served_by(before),
-        served_after=summary.served_by(after),
     )
 
 

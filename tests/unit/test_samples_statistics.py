@@ -60,7 +60,7 @@ def test_the_sign_flip_test_is_exact(changes):
 def test_more_samples_alone_are_no_drop():
     # At 99%, one sample of each problem is often all right, and five of each are not.
     found = compare(asked(*"r" * 200), asked(*["rrrrx"] * 10, *["rrrrr"] * 190), alpha=0.01)
-    assert (found.regressed, found.only_after) == (False, 0)
+    assert (found.regressed, found.wholes[0].table.total) == (False, 200)
 
 
 def test_a_drop_in_the_later_samples_is_seen():
