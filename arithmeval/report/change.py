@@ -96,8 +96,8 @@ def _names(arms: list[ArmChange]) -> list[str]:
 
 def _where(arm: ArmChange) -> str:
     """An arm's name, and the places in which it fell."""
-    fell = sorted((each for each in arm.slices if each.fell), key=lambda each: each.change)
-    places = [_label(each) for each in fell]
+    furthest_first = (*arm.slices[:1], *sorted(arm.slices[1:], key=lambda each: each.change))
+    places = [_label(each) for each in furthest_first if each.fell]
     places += [
         f"the {OPERATORS[each.operator]} horizon, from {_digits(each.before)} to "
         f"{_digits(each.after)}"

@@ -11,7 +11,7 @@ from arithmeval.storage.history import read_history
 
 
 def judge_night(folder: Path, results: Results, *, alpha: float) -> tuple[list[str], list[str]]:
-    """Reasons to fail, and remarks.
+    """Compare tonight with the earlier nights, and give the reasons to fail and the remarks.
 
     `results.verdict` must already hold the baseline, since a promotion is known by it.
     """
