@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from arithmeval.grading import markup, roles
-from arithmeval.grading.mentions import Mention
+from arithmeval.grading.mention import Mention
 from arithmeval.grading.ranking import Reading, choose
 from arithmeval.grading.request import Request, request_in
 from arithmeval.quantities import notation
@@ -124,7 +124,7 @@ def _read_turn(text: str, request: Request) -> Reading | None:
 
 def _complete(marked: Mention, lead: str) -> None:
     """Declare a marked number, and add what the words before its mark say: "fell by \\boxed{8}"."""
-    marked.declared, marked.role, marked.echo = True, "alone", False
+    marked.declaration, marked.role, marked.echo = 1, "alone", False
     # A dollar sign before a box opens LaTeX.
     tokens = tokenize(notation.plain(lead.rpartition("\n")[2].replace("$", "") + " 1"))
     quantity = marked.quantity

@@ -40,7 +40,8 @@ _CHECKS = re.compile(
 _REMARKS = re.compile(
     r"^(?:\( )?(?:please |also |also , |however , )?"
     r"(?:note\b|keep in mind|it(?: is|'s) (?:\S+ ){1,2}not(?:e|ing)\b"
-    r"|(?:for|in|by) (?:comparison|context|reference|contrast)|if you|alternatively"
+    r"|(?:for|in|by) (?:comparison|context|reference|contrast)|alternatively"
+    r"|if you (?:want|wanted|meant|intended|need|prefer|would|were)"
     r"|(?:this|that) (?:compares|includes|excludes|indicates|suggests|is because))"
 )
 _EXPLAINS = re.compile(
@@ -63,6 +64,10 @@ class Cues(NamedTuple):
     explains: bool
     """It announces the working behind a result that was already given."""
     estimates: bool
+
+    @property
+    def changes_the_subject(self) -> bool:
+        return self.corrects or self.checks or self.remarks or self.explains
 
 
 def cues_of(sentence: Sentence) -> Cues:

@@ -6,8 +6,9 @@ No one sign is reliable, so each number earns or loses points for several, and t
 import re
 from typing import NamedTuple
 
-from arithmeval.grading.mentions import Mention, mentions
+from arithmeval.grading.mention import Mention
 from arithmeval.grading.request import COUNT, MEASURES, MONEY, RATIO, Request
+from arithmeval.grading.scan import mentions
 from arithmeval.quantities import notation
 from arithmeval.quantities.quantity import BASIS_POINTS, CENTS, PERCENT, Quantity, is_currency
 from arithmeval.quantities.tokens import tokenize
@@ -38,6 +39,7 @@ _CHANGE_OF_TOPIC = 0.2
 _CLOSE_CALL = 4.0
 _DIGITS_OF_A_GUESS = 3
 _BREAKS_OFF = re.compile(r"[\d)] ?[-+*/=]$")
+_Scored = tuple[float, Mention]
 
 
 class Reading(NamedTuple):
@@ -48,28 +50,30 @@ class Reading(NamedTuple):
 
 
 def choose(text: str, request: Request) -> Reading | None:
-    """The best number in the last sentence that declares an answer, or else in the passage."""
+    """The best number in the last statement of the answer, or else in the whole passage."""
     text = notation.plain(text).rstrip()
     found = _since_the_last_correction(mentions(tokenize(text), request))
     scored = list(zip(_scores(found, request), found, strict=True))
-    if (declaring := _declaring_sentence(found)) is not None:
-        scored = [each for each in scored if each[1].declared and each[1].sentence == declaring]
+    if declared := _last_declaration(scored):
+        scored = declared
     elif not found or _BREAKS_OFF.search(text[-4:]):
         return None
-    # Of two with the same points, the later one wins.
-    most, chosen = max(reversed(scored), key=lambda each: each[0])
-    rivals = (
+    most, chosen = _best(scored)
+    rivals = [
         mention.quantity
         for points, mention in scored
-        if not (mention is chosen or mention.built_on)
-        and (
-            points >= most - _CLOSE_CALL
-            or (mention.sentence == chosen.sentence and not mention.echo)
-        )
-    )
+        if mention is not chosen and not mention.built_on
+        if points >= most - _CLOSE_CALL
+        or (mention.sentence == chosen.sentence and not mention.echo)
+    ]
     if request.in_words:
         chosen.quantity = _in_full(chosen, found)
     return Reading(chosen, tuple(rivals))
+
+
+def _best(scored: list[_Scored]) -> _Scored:
+    """Of two with the same points, the later one wins."""
+    return max(reversed(scored), key=lambda each: each[0])
 
 
 def _in_full(chosen: Mention, found: list[Mention]) -> Quantity:
@@ -93,20 +97,26 @@ def _since_the_last_correction(found: list[Mention]) -> list[Mention]:
     return [each for each in found if each.corrections >= latest]
 
 
-def _declaring_sentence(found: list[Mention]) -> int | None:
-    """The last sentence that names its answer, unless that was a guess which is then worked out."""
-    declared = [each for each in found if each.declared and not each.aside]
-    if not declared:
-        return None
-    claim = declared[-1]
-    later = [each for each in found if each.sentence > claim.sentence and each.is_a_claim]
-    return None if later and _revises(later[-1], claim) else claim.sentence
+def _last_declaration(scored: list[_Scored]) -> list[_Scored]:
+    """The numbers in the last statement of the answer, unless the reply goes on to replace it."""
+    latest = max((each.declaration for _, each in scored if not each.aside), default=0)
+    if not latest:
+        return []
+    declared = [(points, each) for points, each in scored if each.declaration == latest]
+    end = declared[-1][1].sentence
+    later = [each for _, each in scored if each.sentence > end and each.is_a_claim]
+    return [] if later and _revises(later[-1], _best(declared)[1]) else declared
 
 
 def _revises(last: Mention, claim: Mention) -> bool:
-    """Whether the reply's last word is a better value of the same quantity."""
+    """Whether the reply's last word replaces what it called its answer."""
+    # "Answer:" may head the whole working, which then starts with a given or a first step.
+    if not claim.follows_the_word and (claim.built_on or not claim.is_a_claim):
+        return True
     if not (claim.hedged or claim.estimate):
-        return last.concluded and not last.hedged and (last.is_near(claim) or claim.built_on)
+        is_a_step = claim.computed and last.computed and not claim.sentence
+        goes_on = last.concluded and not last.hedged and (last.is_near(claim) or claim.built_on)
+        return is_a_step or goes_on
     digits = significant_digits(claim.quantity.number)
     is_finer = significant_digits(last.quantity.number) > digits
     is_a_guess = digits <= _DIGITS_OF_A_GUESS and last.computed and not last.hedged
@@ -119,10 +129,15 @@ def _scores(found: list[Mention], request: Request) -> list[float]:
     followed = 0.0
     last: Mention | None = None
     has_steps = any(each.computed and each.built_on for each in found)
-    for mention in reversed(found):
-        fit = _fit(mention, request)
+    fits = [(each, _fit(each, request)) for each in found]
+    in_a_wrong_unit = {each.sentence for each, fit in fits if fit < 0 and each.is_a_claim}
+    for mention, fit in reversed(fits):
         points = _own_points(mention, request) + fit
+        # "2.5 hours (150 minutes)" gives the unit that was asked for in its brackets.
+        if mention.aside and fit > 0 and mention.sentence in in_a_wrong_unit:
+            points -= _POINTS["aside"]
         works_to_a_result = has_steps and last is not None and (last.computed or last.restated)
+        works_to_a_result &= not (mention.role == "alone" and mention.concluded)
         leaves_the_topic = last is None or mention.topic - last.topic >= _CHANGE_OF_TOPIC
         if _opens_with_it(mention, leaves_the_topic) and not works_to_a_result:
             points += _HEADLINE
@@ -161,6 +176,8 @@ def _opens_with_it(mention: Mention, leaves_the_topic: bool) -> bool:
 def _fit(mention: Mention, request: Request) -> float:
     """The points for being in the unit that the question asks for, or plainly in another."""
     unit, kind = mention.quantity.unit, request.kind
+    if mention.is_a_change and not request.wants_a_change:
+        return _WRONG_UNIT
     if (unit and unit == kind) or not request.units.isdisjoint(mention.unit):
         return _RIGHT_UNIT
     if is_currency(unit):

@@ -49,6 +49,7 @@ _SHORTFALLS = (FALLS | LESS) | words(
     "depreciation gap"
 )
 _SIGNED = RISES | words("change changed net variance result return income earnings balance")
+_CHANGES = _SHORTFALLS | RISES | words("change changed variance more by move moved cagr")
 _OUTFLOWS = words(
     "capex expenditure expenditures spend spending spent pay paid payments dividends cost costs "
     "cogs expense expenses purchases repurchases"
@@ -81,6 +82,8 @@ class Request:
     """The scales that occur anywhere in the question."""
     sense: Literal["signed", "fall", "either"] = "signed"
     """Whether a fall is negative, is the very thing asked for, or may be either."""
+    wants_a_change: bool = True
+    """False where it asks for an amount itself, and not for what that rose or fell by."""
     is_an_outflow: bool = False
     """It asks for money paid out, which accounts show in brackets."""
 
@@ -118,6 +121,7 @@ def request_in(question: str) -> Request:
         places=_places(lower),
         scales_used=_scales(question, tokens),
         sense=_sense(asking_words, {token.text for token in tokens}),
+        wants_a_change=not _CHANGES.isdisjoint(asking_words),
         is_an_outflow=not _OUTFLOWS.isdisjoint(asking_words) and _SIGNED.isdisjoint(asking_words),
     )
 

@@ -55,7 +55,7 @@ _OTHER_SUBJECTS = words(
     "multiplicand remainder carry exponent error precision input inputs digits places confidence"
 )
 _COUNTED = words(
-    "significant sig decimal decimals digit digits place places figure figures step steps "
+    "significant sig decimal decimals digit digits place places figure figures "
     "dp sf d s zeros zeroes"
 )
 _ENDS_A_UNIT = LINKS | CONCLUDING | words("and or but which that then than")
@@ -116,14 +116,19 @@ def end_of_unit(sentence: list[Token], at: int) -> int:
         elif in_brackets:
             if token.kind == "operator" or token.text == "=":
                 return at + 1
-        elif token.kind != "word" or token.text in _ENDS_A_UNIT:
-            if token.text != "/" or following.kind != "word":
-                break
+        elif not _is_part_of_a_unit(token, following):
+            break
         end += 1
     return end
 
 
-def _text(sentence: list[Token], at: int) -> str:
+def _is_part_of_a_unit(token: Token, following: Token) -> bool:
+    if token.text == "/":
+        return following.kind == "word"
+    return token.kind == "word" and token.text not in _ENDS_A_UNIT
+
+
+def text_at(sentence: list[Token], at: int) -> str:
     return sentence[at].text if 0 <= at < len(sentence) else ""
 
 
@@ -139,7 +144,7 @@ def _is_an_operand(sentence: list[Token], at: int, left: int) -> bool:
         return False
     if operator.text == "over":
         return _is_a_fraction_bar(sentence, end)
-    if beyond.kind in (*NUMBERS, "open", "operator") or operator.text in ("+", "*", "^"):
+    if beyond.kind in (*NUMBERS, "open") or operator.text in ("+", "*", "^"):
         return True
     ahead = range(end + 2, min(end + 2 + _LONGEST_NAME, len(sentence)))
     is_joined = any(sentence[at].quantity and _follows_an_operator(sentence, at) for at in ahead)
@@ -168,13 +173,14 @@ def _is_one_of_a_pair(sentence: list[Token], at: int) -> bool:
         one, word, other = sentence[first : first + 3]
         if not (one.quantity and other.quantity):
             continue
+        is_a_share = word.text == "of" and (one.quantity.unit == PERCENT or "/" in one.text)
+        if is_a_share or text_at(sentence, first - 1) == "between":
+            return True
         if word.text == "or":
-            unit = _text(sentence, first + 3)
+            unit = text_at(sentence, first + 3)
             if _are_alternatives(one, other) and unit not in ("remainder", "r", "dozen"):
                 return True
-        elif _text(sentence, first - 1) == "between" or (word.text == "of" and (one.quantity.unit == PERCENT or "/" in one.text)):
-            return True
-        elif word.text in ("and", "by", "from") and _text(sentence, first - 1) not in LINKS:
+        elif word.text in ("and", "by", "from") and text_at(sentence, first - 1) not in LINKS:
             return not (one.quantity.unit or other.quantity.unit)
     return False
 
@@ -188,23 +194,24 @@ def _are_alternatives(one: Token, other: Token) -> bool:
 def _is_a_label(sentence: list[Token], at: int, request: Request) -> bool:
     """Whether it names, dates or counts digits, or is only a word such as "one"."""
     token = sentence[at]
-    before, after = neighbour(sentence, at, -1)[1].text, _text(sentence, at + 1)
+    before, after = neighbour(sentence, at, -1)[1].text, text_at(sentence, at + 1)
     quantity = token.quantity
     if quantity is None:
         return True
-    if before == "of" and _text(sentence, at - 2) == "out":
+    if _is_the_whole(sentence, at):
         return True
     if quantity.unit or quantity.scale or stem(after) in request.units:
         return before == "every"
-    called_the_answer = "answer" in (before, _text(sentence, at - 2))
+    called_the_answer = "answer" in (before, text_at(sentence, at - 2))
     if called_the_answer and at + 2 >= len(sentence):
         return False
     if token.modifies:
         return not request.in_words or request.repeats(quantity)
-    if after in _COUNTED or before in _LABELS or _is_a_year(sentence, at, request):
+    counts_digits = after in _COUNTED or (after in ("step", "steps") and not request.in_words)
+    if counts_digits or before in _LABELS or _is_a_year(sentence, at, request):
         return True
     ends_a_clause = not after or sentence[at + 1].kind in ("mark", "open")
-    if before in _PERIODS and after in (",", ":") and _text(sentence, at - 2) not in _DETERMINERS:
+    if before in _PERIODS and after in (",", ":") and text_at(sentence, at - 2) not in _DETERMINERS:
         return True
     if token.text == "one" and not (before in LINKS or before == ""):
         return True
@@ -213,14 +220,22 @@ def _is_a_label(sentence: list[Token], at: int, request: Request) -> bool:
     return False
 
 
+def _is_the_whole(sentence: list[Token], at: int) -> bool:
+    """True for the 30 of "24 out of 30" and of "24 of the 30"."""
+    of = at - 2 if text_at(sentence, at - 1) == "the" else at - 1
+    if of < 1 or sentence[of].text != "of":
+        return False
+    return sentence[of - 1].text == "out" or sentence[of - 1].kind in NUMBERS
+
+
 def _is_a_year(sentence: list[Token], at: int, request: Request) -> bool:
     text = sentence[at].text
     if request.wants_a_year or len(text) != 4 or not text.isdigit() or int(text) not in _YEARS:
         return False
-    before = _text(sentence, at - 1)
-    if before in _BEFORE_A_YEAR or _text(sentence, at + 1) == ":":
+    before = text_at(sentence, at - 1)
+    if before in _BEFORE_A_YEAR or text_at(sentence, at + 1) == ":":
         return True
-    if before == "," and _text(sentence, at - 3) in _LABELS:
+    if before == "," and text_at(sentence, at - 3) in _LABELS:
         return True
     is_nearby = any(abs(int(text) - year) <= _NEARBY_YEARS for year in request.years)
     return is_nearby and before not in ("=", "is", "was") and len(sentence) > 1

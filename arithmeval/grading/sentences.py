@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from arithmeval.grading.roles import LINKS, NOTHING
+from arithmeval.grading.roles import LINKS, NOTHING, text_at
 from arithmeval.quantities.tokens import Token
 
 SAME_LINE, NEW_LINE, NEW_PARAGRAPH = range(3)
@@ -15,7 +15,10 @@ class Sentence(NamedTuple):
     """What separates it from the sentence before: SAME_LINE, NEW_LINE or NEW_PARAGRAPH."""
 
     def text(self, at: int) -> str:
-        return self.tokens[at].text if 0 <= at < len(self.tokens) else ""
+        return text_at(self.tokens, at)
+
+    def has(self, text: str) -> bool:
+        return any(token.text == text for token in self.tokens)
 
 
 def sentences(tokens: list[Token]) -> Iterator[Sentence]:

@@ -57,6 +57,8 @@ def _named_before(before: list[str]) -> str | None:
     """The word of direction that leads straight to the number, if one does."""
     if before[-1:] == ["by"]:
         near = before
+    elif "after" in before[-4:]:
+        near = []
     elif before[-1:] in (["of"], ["is"], ["was"], [":"]):
         near = before[-2:-1]
     else:

@@ -42,12 +42,31 @@ _SHORT_SCALE = (
 _SCALES = {"k": " thousand", "m": " million", "b": " billion", "t": " trillion"}
 _DOLLARS = {"US": "USD", "C": "CAD", "A": "AUD", "NZ": "NZD", "HK": "HKD", "S": "SGD", "R": "BRL"}
 _DOLLARS |= {"CA": "CAD", "AU": "AUD"}
+_SMALLER_UNITS = {
+    ("hour", "minute"): 60,
+    ("minute", "second"): 60,
+    ("feet", "inch"): 12,
+    ("dollar", "cent"): 100,
+}
+_IN_TWO_UNITS = (
+    r"(?<![\d.,])(?P<whole>\d{1,9}) (?P<large>hour|minute|feet|dollar)s?(?: and)? "
+    r"(?P<rest>\d\d?) (?P<small>minute|second|inch|cent)(?:e?s)?\b"
+)
 _SCALE_OR_PERCENT = r"[ ]?%|[ ](?:thousand|[mb]illion)\b"
 _IN_A_SCALE = rf"(?:(?:{'|'.join(CODES)}|[{SYMBOLS}])[ ])?((?:thousand|[mb]illion))s"
 
 
 def _mark_bold(span: re.Match[str]) -> str:
     return _BOLD_RESULT.sub(rf"\g<0>{BOLD}", span[1], count=1)
+
+
+def _in_each_unit(match: re.Match[str]) -> str:
+    """Write "2 hours and 30 minutes" as "2.5 hours (150 minutes)": 2 and 30 are only parts."""
+    ratio = _SMALLER_UNITS.get((match["large"], match["small"]))
+    if ratio is None:
+        return match[0]
+    total = int(match["whole"]) * ratio + int(match["rest"])
+    return f"{total / ratio:.15g} {match['large']} ({total} {match['small']})"
 
 
 def _spell_scale(match: re.Match[str]) -> str:
@@ -106,6 +125,7 @@ _RULES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"(?<![\d)*])\*\*(?=[^\s*])((?:[^*\n]|\*(?!\*)){1,200}+)\*\*", _mark_bold),
     (r"(?<=\b10)[ ]?\*\*[ ]?(?=\(?-?\d)|(?<=\d)\*\*(?=\d)", "^"),
     (r"\*\*++|__++", ""),
+    (_IN_TWO_UNITS, _in_each_unit),
     # An ellipsis inside an equation ends no sentence, and a table's row ends in its result.
     (r"(?<=\d)\.\.\.(?= ?=)", ""),
     (r"(?<=[^|\n]\|)([^|\n]{1,80})\|[ ]{0,9}$", r" = \1"),

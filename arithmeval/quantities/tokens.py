@@ -108,6 +108,8 @@ def _dash(tokens: list[Token], spacing: str) -> list[Token]:
     if joined and spacing[-1].isalpha():
         return []
     after_a_term = any(each.kind in NUMBERS for each in tokens[-1 - _LONGEST_UNIT :])
+    if last == "answer" and spacing == " - ":
+        return [Token("mark", "—")]
     if last in _STATES_A_VALUE or not (joined or spacing[-1] == " "):
         return [Token("operator", "-")]
     if after_a_term or len(last) == 1 or joined:

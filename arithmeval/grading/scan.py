@@ -1,4 +1,4 @@
-"""Each number that could be a reply's answer, with what the reply says about it."""
+"""One pass over a reply's sentences, which finds each Mention and fills in its facts."""
 
 import re
 from dataclasses import dataclass, field
@@ -8,6 +8,7 @@ from itertools import dropwhile, takewhile
 from arithmeval.core.digits import ROUGH
 from arithmeval.grading import roles
 from arithmeval.grading.cues import Cues, cues_of
+from arithmeval.grading.mention import Mention
 from arithmeval.grading.request import Request, stem, stems
 from arithmeval.grading.roles import CONCLUDING, RESULT_NOUNS, Role
 from arithmeval.grading.sentences import NEW_PARAGRAPH, SAME_LINE, Sentence, sentences
@@ -26,73 +27,6 @@ _LONGEST_PHRASE = 12
 _YEAR = re.compile(r"(?:fy)?((?:19|20)\d\d)")
 
 
-@dataclass(slots=True, kw_only=True)
-class Mention:
-    """A number that is neither an operand nor a label."""
-
-    quantity: Quantity
-    role: Role = "alone"
-    sentence: int = 0
-    """How many sentences with a number come before its own."""
-    unit: tuple[str, ...] = ()
-    """The stems of the words that follow it."""
-    topic: float = 0
-    """The share of the question's key words that its sentence or its heading holds."""
-    named: bool = False
-    """One of those words stands close to it."""
-    computed: bool = False
-    """It is the result of a calculation that the reply shows."""
-    restated: bool = False
-    """It repeats the latest result."""
-    declared: bool = False
-    """Its sentence calls it the answer."""
-    concluded: bool = False
-    """Its sentence draws a conclusion, or it is a paragraph by itself."""
-    names_a_result: bool = False
-    """Its sentence has a word such as "total"."""
-    labelled: bool = False
-    """It follows a colon, as an item of a list does."""
-    bold: bool = False
-    hedged: bool = False
-    """It follows "about" or the like."""
-    estimate: bool = False
-    echo: bool = False
-    """The question gave it, and the reply has not worked it out."""
-    reused: bool = False
-    """It names again what the working has already used as an operand."""
-    other_year: bool = False
-    """Its sentence is about a year that the question does not ask about."""
-    unfinished: bool = False
-    """It is the left side of an equation."""
-    trailing: bool = False
-    """It is added to a sentence that has already stated a number."""
-    aside: bool = False
-    """It is in brackets, a check, a note or a reason that follows another number."""
-    explained: bool = False
-    """The reply goes on to explain it."""
-    built_on: bool = False
-    """Later working, outside any aside, has it for an operand."""
-    corrections: int = 0
-    """How often the reply has corrected itself before it."""
-
-    @property
-    def size(self) -> Decimal:
-        return self.quantity.value.copy_abs()
-
-    @property
-    def is_a_claim(self) -> bool:
-        """Whether the reply puts it forward as a value of its own, and not in passing."""
-        in_passing = self.echo or self.reused or self.aside or self.trailing or self.unfinished
-        if in_passing or self.role == "premise":
-            return False
-        return self.role != "mentioned" or self.restated or self.computed
-
-    def is_near(self, other: "Mention") -> bool:
-        """Within a factor of two, as an estimate or a revision of the same quantity would be."""
-        ratio = ROUGH.divide(self.quantity.value, other.quantity.value)
-        return ratio.is_finite() and Decimal("0.5") <= ratio <= 2
-
-
 @dataclass
 class _Check:
     """A check or a note, which lasts to the end of its line or of the paragraph it heads."""
@@ -109,7 +43,7 @@ class _Progress:
     cues: Cues
     next_gap: int
     declared_from: int | None
-    topic: float
+    topic: float = 0
     found: list[Mention] = field(default_factory=list)
     claimed: bool = False
     calculating: bool = False
@@ -122,9 +56,12 @@ class _Progress:
     depth_of_the_reason: int = 0
     names_a_result: bool = False
     since_a_claim: set[str] = field(default_factory=set)
-    year: int | None = None
     brackets: list[bool] = field(default_factory=list)
     """For each bracket that is open, whether it holds a remark and not part of a sum."""
+
+    @property
+    def is_a_heading(self) -> bool:
+        return self.sentence.tokens[-1].text in (":", "answer", "=", "is") and not self.found
 
     @property
     def in_a_remark(self) -> bool:
@@ -140,9 +77,9 @@ class _Reader:
         self._operands: set[Decimal] = set()
         self._results: set[Decimal] = set()
         self._check: _Check | None = None
-        self._has_begun = self._has_checked = False
-        self._heading: _Progress | None = None
-        self._corrections = self._sentences = 0
+        self._is_under_a_heading = self._has_checked = False
+        self._before: _Progress | None = None
+        self._corrections = self._declarations = self._sentences = 0
 
     def read(self, sentence: Sentence, next_gap: int) -> None:
         now = self._begin(sentence, next_gap)
@@ -155,27 +92,38 @@ class _Reader:
 
     def _begin(self, sentence: Sentence, next_gap: int) -> _Progress:
         cues = cues_of(sentence)
-        declared_from, topic = cues.declared_from, 0.0
-        heading = self._heading
+        now = _Progress(sentence, cues, next_gap, self._declared_from(sentence, cues))
+        before = self._before
         if wanted := self.request.topic:
-            topic = len(wanted & stems(sentence.tokens)) / len(wanted)
-        if heading:
-            topic = max(topic, heading.topic)
-            if declared_from is None and heading.declared_from is not None and not cues.explains:
-                declared_from = 0
-        if cues.corrects:
-            self._corrections += 1
-        self._follow_check(sentence, cues, resumes=cues.corrects or declared_from is not None)
+            now.topic = len(wanted & stems(sentence.tokens)) / len(wanted)
+        if before and before.is_a_heading:
+            now.topic = max(now.topic, before.topic)
+        self._corrections += cues.corrects
+        self._follow_check(sentence, cues, resumes=cues.corrects or now.declared_from is not None)
         if cues.explains and self._claim:
             self._claim.explained = True
-        now = _Progress(sentence, cues, next_gap, declared_from, topic)
-        if sentence.text(0) in _OPENS_A_PREMISE:
-            now.in_a_premise = any(token.text == "," for token in sentence.tokens)
-        now.calculating = sentence.text(0) == "=" or bool(heading and heading.calculating)
+        now.in_a_premise = sentence.text(0) in _OPENS_A_PREMISE and sentence.has(",")
+        # A sum that is left open on one line may have its result on the next.
+        is_carried_on = bool(before and before.calculating and not before.claimed)
+        now.calculating = sentence.text(0) == "=" or (is_carried_on and sentence.has("="))
         return now
 
+    def _declared_from(self, sentence: Sentence, cues: Cues) -> int | None:
+        """Where the sentence starts to give the answer. A heading declares the paragraph below."""
+        before = self._before
+        if cues.declared_from is not None:
+            self._declarations += 1
+            self._is_under_a_heading = False
+        elif before is None or before.declared_from is None or cues.changes_the_subject:
+            self._is_under_a_heading = False
+        elif before.is_a_heading:
+            self._is_under_a_heading = True
+        elif sentence.gap == NEW_PARAGRAPH or any(each.role == "alone" for each in before.found):
+            self._is_under_a_heading = False
+        return 0 if self._is_under_a_heading else cues.declared_from
+
     def _follow_check(self, sentence: Sentence, cues: Cues, *, resumes: bool) -> None:
-        calculates = any(token.text == "=" for token in sentence.tokens)
+        calculates = sentence.has("=")
         if (check := self._check) and sentence.text(0) != "=":
             if check.is_a_heading:
                 is_over = check.filled and (sentence.gap == NEW_PARAGRAPH or cues.concludes)
@@ -189,9 +137,7 @@ class _Reader:
 
     def _end(self, now: _Progress) -> None:
         tokens = now.sentence.tokens
-        self._has_begun = True
-        is_open = tokens[-1].text in (":", "answer", "=", "is")
-        self._heading = now if is_open and not now.found else None
+        self._before = now
         if any(token.kind in NUMBERS for token in tokens) and (now.found or now.calculating):
             self._sentences += 1
 
@@ -204,29 +150,27 @@ class _Reader:
         elif token.kind == "close":
             del now.brackets[-1:]
             now.giving_a_reason &= len(now.brackets) >= now.depth_of_the_reason
-        elif text in _GIVES_A_REASON:
-            if not now.giving_a_reason:
-                now.giving_a_reason, now.depth_of_the_reason = now.claimed, len(now.brackets)
+        elif text in _GIVES_A_REASON and not now.giving_a_reason:
+            # After "but since", the main clause is still to come.
+            now.claimed &= now.sentence.text(at - 1) not in ("but", "and")
+            now.giving_a_reason, now.depth_of_the_reason = now.claimed, len(now.brackets)
         elif text in ("so", "therefore", "thus"):
             now.giving_a_reason = False
+        now.calculating |= text in ("+", "*") or (text == "=" and "=" in now.since_a_claim)
         now.since_a_claim.add(text)
         now.in_a_premise &= text != ","
         now.names_a_result |= text in RESULT_NOUNS
         now.reckoning |= text in _RECKONS
-        if year := text.startswith("fy") and _YEAR.fullmatch(text):
-            now.year = int(year[1])
 
     def _number(self, now: _Progress, at: int, quantity: Quantity) -> None:
         sentence = now.sentence
         token = sentence.tokens[at]
         role = roles.role(sentence.tokens, at, self.request)
         # In the working, "1813 = 1800 + 13" only takes an operand apart.
-        takes_apart = self._has_begun and not at and sentence.text(1) == "="
+        takes_apart = self._before and not at and sentence.text(1) == "="
         if role == "operand" or takes_apart:
             self._use(now, *_sizes(quantity))
-        elif role == "label":
-            now.year = int(token.text) if _YEAR.fullmatch(token.text) else now.year
-        else:
+        elif role != "label":
             mention = self._mention(now, at, quantity, role)
             self._place(now, mention)
             if "/" in token.text and mention.unfinished:
@@ -255,7 +199,7 @@ class _Reader:
             role = "premise"
         elif role == "mentioned" and not self.request.units.isdisjoint(unit):
             role = "object"
-        years = self.request.years
+        is_declared = now.declared_from is not None and at >= now.declared_from
         direction = direction_at(tokens, at)
         if link.text == "or" and now.found:
             direction = direction or now.found[-1].quantity.direction
@@ -267,14 +211,16 @@ class _Reader:
             topic=now.topic,
             named=not self.request.topic.isdisjoint(stems(_phrase(tokens, at, end))),
             computed=is_worked_out and not unfinished,
-            declared=now.declared_from is not None and at >= now.declared_from,
+            declaration=self._declarations if is_declared else 0,
+            follows_the_word=role == "alone" or sentence.text(link_at - 1) in ("answer", "result"),
             concluded=is_a_paragraph or now.cues.concludes or "so" in now.since_a_claim,
             names_a_result=now.names_a_result,
             labelled=link.text == ":",
             bold=tokens[at].bold,
             hedged=not HEDGES.isdisjoint((sentence.text(at - 1), sentence.text(at - 2))),
             estimate=now.cues.estimates,
-            other_year=bool(years and now.year and now.year < max(years)),
+            other_year=_is_of_another_year(tokens, at, self.request),
+            is_a_change=link.text == "by" and direction in ("up", "down"),
             unfinished=unfinished,
             corrections=self._corrections,
         )
@@ -303,6 +249,7 @@ class _Reader:
         was_given = size in self.request.given or size in self._operands
         comes_back = self._has_checked and was_given and mention.computed and not mention.declared
         mention.aside = now.in_a_remark or self._check is not None or comes_back
+        mention.trailing &= not mention.aside
 
     def _use(self, now: _Progress, *operands: Decimal) -> None:
         now.calculating = now.calculating or not any(now.brackets[-1:]) or not now.claimed
@@ -343,6 +290,17 @@ def _has_its_working(tokens: list[Token], at: int) -> bool:
     ahead = dropwhile(lambda token: token.kind == "word", tokens[at + 1 : at + _LONGEST_PHRASE])
     kinds = [token.kind for token in takewhile(lambda token: token.kind != "close", ahead)]
     return kinds[:2] == ["open", "number"] and "operator" in kinds and kinds.count("number") > 1
+
+
+def _is_of_another_year(tokens: list[Token], at: int, request: Request) -> bool:
+    """Whether the years beside a number are all earlier than the one that the question names."""
+    if not request.years:
+        return False
+    after = tokens[at + 1 : at + 4] if roles.text_at(tokens, at + 1) in ("in", "for") else []
+    for near in after, tokens[max(0, at - 2 * _LONGEST_PHRASE) : at]:
+        if years := [int(year[1]) for each in near if (year := _YEAR.fullmatch(each.text))]:
+            return max(years) < max(request.years)
+    return False
 
 
 def _phrase(tokens: list[Token], at: int, end: int) -> list[Token]:
