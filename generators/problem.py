@@ -115,11 +115,6 @@ class Problem:
         second = f"({self.second:f})" if self.second < 0 else f"{self.second:f}"
         return f"{self.first:f} {self.operator} {second}"
 
-    @classmethod
-    def from_str(cls, text: str) -> Self:
-        first, operator, second = text.split(" ")
-        return cls(as_operand(first), operator, as_operand(second.strip("()")))
-
     @property
     def result(self) -> Result:
         result = _result(self.first, self.operator, self.second)

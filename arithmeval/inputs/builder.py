@@ -1,5 +1,6 @@
 """From a file's rows to its problems. Every row becomes one, or is named with its fault."""
 
+import re
 from collections import defaultdict
 from contextlib import suppress
 from itertools import chain
@@ -35,6 +36,8 @@ from generators.template import LABEL_WORDS
 _FAULTS_SHOWN = 20
 _WARNINGS_OF_A_KIND = 5
 _FIELDS_SHOWN = 20
+_SHORTEST_NOISY_FLOAT = 16
+_THREE_DIGITS_AFTER_A_MARK = re.compile(r"[.,，．]\}?\d{3}")
 
 
 def build(sheet: Sheet, selection: Selection) -> tuple[list[Entry], list[str]]:
@@ -75,10 +78,13 @@ def _decimal_marks(sheet: Sheet) -> tuple[frozenset[str], frozenset[str]]:
     """The decimal marks that the file's operands may have, and those that its answers may."""
     operands = [each for row in sheet.rows if row.arithmetic for each in row.arithmetic.numerals]
     cells = {row.answer for row in sheet.rows if not row.is_template}
+    cells.update(row.tolerance for row in sheet.rows)
     answers = []
-    for cell in cells.union(row.tolerance for row in sheet.rows):
-        with suppress(ValueError):
-            answers.append(read_answer(cell).numeral)
+    # Reading every answer twice is slow, and of use only if one of them is like 1,250 or 1.250.
+    if any(_THREE_DIGITS_AFTER_A_MARK.search(str(cell)) for cell in cells):
+        for cell in cells:
+            with suppress(ValueError):
+                answers.append(read_answer(cell).numeral)
     likely = sheet.comma_is_likely
     answer_marks = decimal_marks(operands + answers, comma_is_likely=likely)
     questions = (row.text for row in sheet.rows if not row.arithmetic)
@@ -199,13 +205,15 @@ class _Builder:
 
     def _question(self, row: Row, origin: dict[str, Any]) -> Question:
         text, cell = self._sendable_text(row), self._one_spelling(row.answer)
-        written = read_answer(cell).value(self._answer_marks)
-        if (answer := without_float_noise(written)) != written:
-            self.warnings["noise"].append(
-                f"{row.place} expects {written:f}, which is read as a float's {numeral(answer)}"
-            )
         keywords = origin | {"tolerance": row.tolerance}
-        return question_of(text, cell, self._answer_marks, **keywords)
+        question = question_of(text, cell, self._answer_marks, **keywords)
+        if len(str(cell)) >= _SHORTEST_NOISY_FLOAT:
+            written = read_answer(cell).value(self._answer_marks)
+            if (answer := without_float_noise(written)) != written:
+                self.warnings["noise"].append(
+                    f"{row.place} expects {written:f}, which is read as a float's {numeral(answer)}"
+                )
+        return question
 
     def _one_spelling(self, cell: Numeral) -> Numeral:
         """Of an answer's spellings, the one that says most. All that are numbers must agree."""
