@@ -48,10 +48,12 @@ def choose_scope(
             return _with_listing(replace(scope, selection=selection), listing), listing.warnings
     if "columns" in flags:
         raise BadInput("--arith-columns names the columns of a file, so it needs --arith-problems")
-    if manifest and not drawing:
+    from_templates = selection.has_templates and not selection.drawn
+    redraws = from_templates and drawing.keys() <= _FOR_TEMPLATES_TOO
+    if manifest and (not drawing or (redraws and selection == recorded.selection)):
         _check_size(len(scope.problems), scope)
         return scope, []
-    if selection.has_templates and not selection.drawn and drawing.keys() <= _FOR_TEMPLATES_TOO:
+    if redraws:
         return _with_listing(scope, Listing.of(recorded.problems, selection)), []
     return _with_drawn_problems(scope)
 
