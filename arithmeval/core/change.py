@@ -26,6 +26,8 @@ class SliceChange:
     p: float
     """Of a drop, corrected for every slice and arm."""
     finding: Finding
+    explained: bool = False
+    """True where it fell, but other slices that share its problems show that fall better."""
 
     @property
     def fell(self) -> bool:

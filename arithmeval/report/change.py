@@ -97,7 +97,7 @@ def _names(arms: list[ArmChange]) -> list[str]:
 def _where(arm: ArmChange) -> str:
     """An arm's name, and the places in which it fell."""
     furthest_first = (*arm.slices[:1], *sorted(arm.slices[1:], key=lambda each: each.change))
-    places = [_label(each) for each in furthest_first if each.fell]
+    places = [_label(each) for each in furthest_first if each.fell and not each.explained]
     places += [
         f"the {OPERATORS[each.operator]} horizon, from {_digits(each.before)} to "
         f"{_digits(each.after)}"
@@ -176,7 +176,9 @@ def _digits(size: float | str | None) -> str:
 def _findings(arm: ArmChange, change: Change) -> list[str]:
     """Why an arm failed, or why its lower score did not fail it."""
     fell = sorted((each for each in arm.slices if each.fell), key=lambda each: each.p)
-    lines = [_fall(arm.arm, each, change.max_lost) for each in fell]
+    lines = [_fall(arm.arm, each, change.max_lost) for each in fell if not each.explained]
+    if others := [_label(each) for each in fell if each.explained]:
+        lines.append(f"The same losses also show in: {', '.join(others)}.")
     if arm.why_missing:
         lines.append(f"The {arm.arm} arm is missing: {arm.why_missing}.")
     if arm.needed and arm.whole and not fell:

@@ -17,6 +17,7 @@ from arithmeval.core.change import (
 from arithmeval.core.results import Horizon, Results
 from arithmeval.core.trial import Price, Trial
 from arithmeval.stats import summary
+from arithmeval.stats.attribution import main_falls
 from arithmeval.stats.comparison import Comparison, Slice, compare, losses
 from arithmeval.stats.edits import by_text, edits, graded_by
 from arithmeval.stats.paired import detectable_drop, problems_needed
@@ -111,6 +112,8 @@ def _score(trials: list[Trial]) -> float | None:
 
 def _with_trials(arm: ArmChange, slices: list[Slice], tests: Comparison) -> ArmChange:
     whole = slices[0]
+    fallen = [each for each in slices if tests.finding(each) in ("drop", "none right")]
+    explained = {each.label for each in fallen} - {each.label for each in main_falls(whole, fallen)}
     changes = tuple(
         SliceChange(
             label=each.label,
@@ -123,6 +126,7 @@ def _with_trials(arm: ArmChange, slices: list[Slice], tests: Comparison) -> ArmC
             high=each.table.change.high,
             p=each.p_drop,
             finding=tests.finding(each),
+            explained=each.label in explained,
         )
         for each in slices
     )

@@ -6,7 +6,7 @@ from functools import cached_property
 from arithmeval.core.change import FAILING, Finding, Flip
 from arithmeval.core.trial import Trial
 from arithmeval.stats import summary
-from arithmeval.stats.paired import Table, holm, tarone
+from arithmeval.stats.paired import Pair, Table, holm, tarone
 from generators import AnyProblem
 
 SLIGHT_LOSS = 0.05
@@ -16,6 +16,7 @@ SLIGHT_LOSS = 0.05
 class Slice:
     arm: str
     label: str
+    pairs: dict[AnyProblem, Pair]
     table: Table
     tested: bool
     """False if it is too small ever to be significant, and so uses up none of alpha."""
@@ -105,7 +106,7 @@ def compare(
         for arm, trials in summary.by_arm(after).items()
         for group in _paired_slices(earlier.get(arm, []), trials)
     ]
-    tables = [table for _, _, table, _ in groups]
+    tables = [Table.of(pairs.values()) for _, _, pairs, _ in groups]
     tested = tarone([table.least_p for table in tables], alpha)
     drops = dict(zip(tested, holm([tables[at].p_drop for at in tested]), strict=True))
     rises = dict(zip(tested, holm([tables[at].p_rise for at in tested]), strict=True))
@@ -114,13 +115,14 @@ def compare(
             Slice(
                 arm=arm,
                 label=label,
-                table=table,
+                pairs=pairs,
+                table=tables[at],
                 tested=at in drops,
                 p_drop=drops.get(at, 1.0),
                 p_rise=rises.get(at, 1.0),
                 lost=lost,
             )
-            for at, (arm, label, table, lost) in enumerate(groups)
+            for at, (arm, label, pairs, lost) in enumerate(groups)
         ],
         alpha=alpha,
         max_lost=max_lost,
@@ -139,14 +141,15 @@ def losses(before: list[Trial], after: list[Trial]) -> dict[AnyProblem, Flip]:
     return found
 
 
-def _paired_slices(before: list[Trial], after: list[Trial]) -> list[tuple[str, Table, list[Flip]]]:
+def _paired_slices(
+    before: list[Trial], after: list[Trial]
+) -> list[tuple[str, dict[AnyProblem, Pair], list[Flip]]]:
     """Each slice of one arm, with its lost problems."""
     old, new, lost = summary.tallies(before), summary.tallies(after), losses(before, after)
     # One trial stands for each problem.
     examples = list({trial.problem: trial for trial in after if trial.problem in old}.values())
     found = []
     for label, members in summary.slices(examples) if examples else []:
-        problems = [trial.problem for trial in members]
-        table = Table.of((old[problem], new[problem]) for problem in problems)
-        found.append((label, table, [lost[problem] for problem in problems if problem in lost]))
+        pairs = {trial.problem: (old[trial.problem], new[trial.problem]) for trial in members}
+        found.append((label, pairs, [lost[problem] for problem in pairs if problem in lost]))
     return found

@@ -19,7 +19,7 @@ from arithmeval.stats.horizon import horizon_of
 from arithmeval.storage.results_file import read_results, write_results
 from generators import Problem, Question
 from tests.support import in_process
-from tests.support.trials import results, trial
+from tests.support.trials import results, trial, trials
 
 
 def question(number, **more):
@@ -112,6 +112,25 @@ def test_a_small_slice_that_is_wiped_out_fails_whatever_the_rest_gains(compared,
 def test_max_lost_counts_losses_beyond_gains(compared, size, wrong, limit, status):
     found = compared(run(size, wrong=[size - 1]), run(size, wrong=range(wrong)), max_lost=limit)
     assert found.verdict.status == status
+
+
+@pytest.mark.parametrize(
+    ("is_lost", "where"),
+    [
+        (lambda problem: problem.operator == "/", "divide"),
+        (lambda problem: problem.operator in "*/", "multiply; divide"),
+        (lambda problem: problem.distribution == "linear", "linear"),
+        (lambda problem: problem.index % 2, "overall"),
+        (lambda problem: True, "overall"),
+        (lambda problem: problem.operator == "/" or not problem.index % 5, "overall; divide"),
+    ],
+)
+def test_the_headline_names_the_slices_that_explain_a_fall(judged, is_lost, where):
+    before = results(trials(lambda *_: True, arms=["tool"]))
+    now = results(trials(lambda problem, _: not is_lost(problem), arms=["tool"]))
+    found = judged(now, baseline=before)
+    assert found.verdict.reasons == (f"Worse than the baseline in tool ({where}).",)
+    assert said(found).count("Drop in") == len(where.split(";"))
 
 
 def test_a_suite_too_small_to_test_says_so(compared):
