@@ -14,8 +14,7 @@ from .problem import as_operand, shift
 from .question import MAX_QUESTION_LENGTH, Question
 from .syntax import MAX_OPERANDS, NAME, DivisionByZero
 
-LABEL_WORDS = 6
-_LONG_WORD = 10
+LABEL_LENGTH = 32
 _BRACES = re.compile(rf"\{{\s*+(?P<name>{NAME})\s*+(?::(?P<source>[^{{}}]*+))?\}}")
 _END = r"[-+]?(?:(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?|\.[0-9]+)"
 _RANGE = re.compile(rf"({_END})\s*\.\.\s*({_END})")
@@ -108,11 +107,14 @@ class Template:
     def __repr__(self) -> str:
         return f"Template({self.text!r}, {self.formula!r})"
 
-    def first_words(self, count: int = LABEL_WORDS) -> str:
+    def first_words(self, length: int = LABEL_LENGTH) -> str:
         """The start of the question, with each drawn number as its name in braces."""
-        words = self._write({name: f"{{{name}}}" for name in self.sources}).split()
-        start = " ".join(words[:count])[: count * _LONG_WORD]
-        return start if start == " ".join(words) else f"{start}…"
+        text = " ".join(self._write({name: f"{{{name}}}" for name in self.sources}).split())
+        if len(text) <= length:
+            return text
+        # Some languages put no spaces between words.
+        start = text[:length].rpartition(" ")[0] or text[: length - 1]
+        return f"{start.rstrip('.,;:')}…"
 
     def undrawn_names(self) -> list[str]:
         """Each `{name}` in the text that is not drawn, and so is asked as it is written."""

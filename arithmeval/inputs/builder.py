@@ -31,7 +31,7 @@ from arithmeval.inputs.rows import TOTAL, Row, Sheet, Spellings, is_answer
 from arithmeval.inputs.text import Arithmetic
 from generators import AnyProblem, Expression, Problem, Question, Template
 from generators.syntax import NotArithmetic
-from generators.template import LABEL_WORDS
+from generators.template import LABEL_LENGTH
 
 _FAULTS_SHOWN = 20
 _WARNINGS_OF_A_KIND = 5
@@ -171,7 +171,7 @@ class _Builder:
 
     def _unused_label(self, template: Template) -> str:
         """The template's first words, with more of them or a number if another starts alike."""
-        labels = [template.first_words(words) for words in (LABEL_WORDS, 2 * LABEL_WORDS)]
+        labels = [template.first_words(length) for length in (LABEL_LENGTH, 2 * LABEL_LENGTH)]
         numbered = (f"{labels[0]} ({number})" for number in numbers_from(len(self._templates)))
         label = next(each for each in chain(labels, numbered) if tidy(each) not in self._tags)
         return self._tags.setdefault(tidy(label), label)
