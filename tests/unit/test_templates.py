@@ -189,7 +189,7 @@ def test_each_untagged_template_is_a_slice_under_its_first_words(read):
     rows = f"{start} a day. How many?", f"{start} a week. How many?", f"{start} a week. How many!"
     problems, _ = read(*((each, "n") for each in rows), (rows[1].replace("9", "8"), "n"), cases=1)
     assert [each.tag for each in problems][:2] == [
-        "A shop in town sells {n} pens…",
+        "A shop in town sells {n} pens a…",
         "A shop in town sells {n} pens a week. How many?",
     ]
     assert len({each.tag for each in problems}) == 4
