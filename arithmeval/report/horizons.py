@@ -34,18 +34,23 @@ class Confounder(NamedTuple):
     def among(self, horizon: Horizon) -> list[Trial]:
         return [trial for trial in _misses(horizon) if self.explains(trial)]
 
+    def may_lower(self, horizon: Horizon) -> bool:
+        """Whether it accounts for enough of the misses to have moved the horizon."""
+        enough = max(1, _MISLEADING_SHARE_OF_MISSES * len(_misses(horizon)))
+        return horizon.beyond != "above" and len(self.among(horizon)) >= enough
+
 
 CONFOUNDERS = (
     Confounder(
         "cut off",
         "a token limit",
-        "A token limit ended those replies, so the true horizon may be higher. Raise the limit.",
+        "The true horizon may be higher, so raise the limit.",
         lambda trial: trial.conversation.ending == "truncated",
     ),
     Confounder(
         "rounded",
-        "a server that rounds arguments at 16 digits",
-        "The server rounds a tool's arguments at 16 digits, so the true horizon may be higher.",
+        "the server's rounding of arguments to 16 digits",
+        "The true horizon may be higher, so try another server.",
         rounded_by_server,
     ),
 )
@@ -161,11 +166,8 @@ def _clauses(horizons: list[Horizon]) -> list[str]:
 
 def _doubt(horizon: Horizon) -> str:
     age = f" (as recorded by {horizon.recorded_by})" if horizon.recorded_by else ""
-    enough = max(1, _MISLEADING_SHARE_OF_MISSES * len(_misses(horizon)))
-    sources = [each.source for each in CONFOUNDERS if len(each.among(horizon)) >= enough]
-    if not sources or horizon.beyond == "above":
-        return age
-    return f" (perhaps because of {' or '.join(sources)}){age}"
+    sources = [each.source for each in CONFOUNDERS if each.may_lower(horizon)]
+    return f" (perhaps because of {' or '.join(sources)}){age}" if sources else age
 
 
 def _warnings(results: Results) -> list[str]:
@@ -174,7 +176,8 @@ def _warnings(results: Results) -> list[str]:
     for cause in CONFOUNDERS:
         shares = [(each, len(cause.among(each)), len(_misses(each))) for each in horizons]
         if where := _where(shares):
-            lines += [f"Misses that were {cause.name}: {where}.", cause.advice]
+            advice = f" {cause.advice}" if any(map(cause.may_lower, horizons)) else ""
+            lines.append(f"Misses that ran into {cause.source}: {where}.{advice}")
     errors = [(each, sum(not t.measured for t in each.trials), each.asked) for each in horizons]
     if where := _where(errors):
         lines.append(f"Errors, left out of the horizons: {where}.")

@@ -18,8 +18,11 @@ from arithmeval.stats.spending import Spending, spending
 from arithmeval.stats.summary import Score
 from generators.problem import OPERATORS
 
+BRACKETS = "Brackets are 95% intervals."
 _BEHIND = "▼"
 _MOST_NAMED = 4
+_CLEAR_MARGIN = 1.1
+"""How many times the time or cost of the next entry must be, for one to be named as the least."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,7 +98,8 @@ def ranking(runs: dict[str, Results]) -> Ranking | None:
 def table(runs: dict[str, Results]) -> list[Block]:
     """The ranking, followed by its notes."""
     found = ranking(runs)
-    return [*([found.grid, found.answer, *found.grounds] if found else []), *notes(runs)]
+    blocks: list[Block] = [found.grid, found.answer, *found.grounds] if found else []
+    return [*blocks, *notes(runs)]
 
 
 def notes(runs: dict[str, Results]) -> list[str]:
@@ -103,7 +107,7 @@ def notes(runs: dict[str, Results]) -> list[str]:
     if len(runs) < 2:
         return []
     runs, regraded = setups.graded_alike(runs)
-    return ["Brackets are 95% intervals.", *regraded, *setups.differences(runs), *_gaps(runs)]
+    return [BRACKETS, *regraded, *setups.differences(runs), *_gaps(runs)]
 
 
 def differences(runs: dict[str, Results]) -> list[Block]:
@@ -199,26 +203,26 @@ def _name_the_best(found: list[Entry], several: bool) -> list[str]:
     verb = "share" if len(equal) > 1 else "has"
     sentences = [f"No clear best: {_named(equal, several)} {verb} the highest score, {score}."]
     if near := tied[len(equal) :]:
-        sentences.append(f"The data cannot tell {_named(near, several)} from that.")
+        sentences.append(f"The gap to {_named(near, several)} could be chance.")
     if borderline := [each for each in near if each.standing == "borderline"]:
         sentences.append(
-            f"Tested alone, {_named(borderline, several)} would be behind, but among "
-            f"{len(found) - 1} comparisons such a gap can be chance."
+            f"Tested alone, {_named(borderline, several)} would be behind, but the ranking "
+            f"allows for making {len(found) - 1} comparisons."
         )
     return sentences + _tiebreaks(tied, several)
 
 
 def _tiebreaks(tied: list[Entry], several: bool) -> list[str]:
-    """Which of the tied entries is the fastest and the cheapest, where that is known for all."""
+    """Which of the tied entries is clearly the fastest or cheapest, where all are known."""
     measures = {
         "fastest": [each.median_seconds for each in tied],
         "cheapest": [each.cost_per_1000_right for each in tied],
     }
     wins: dict[str, list[str]] = {}
     for word, values in measures.items():
-        known = [value for value in values if value is not None]
-        if len(known) == len(tied) and known.count(min(known)) == 1:
-            winner = tied[known.index(min(known))]
+        known = sorted(value for value in values if value is not None)
+        if len(known) == len(tied) and _CLEAR_MARGIN * known[0] < known[1]:
+            winner = tied[values.index(known[0])]
             wins.setdefault(_named([winner], several), []).append(f"the {word}")
     clauses = [f"{name} is {cells.listed(words)}" for name, words in wins.items()]
     return [f"Of those tied, {' and '.join(clauses)}."] if clauses else []
@@ -252,7 +256,8 @@ def _slice_grid(
         return [f"No single slice tells the runs apart. {why}"] if rows else []
     return [
         Grid([["where they differ", *names], *grid]),
-        f"{_BEHIND} is measurably below the best of its row, and only rows with one are shown.",
+        f"{_BEHIND} marks a run that is measurably below the best of its row. "
+        "Slices with no such run are not shown.",
         why,
     ]
 

@@ -67,7 +67,7 @@ def graded_alike(runs: dict[str, Results]) -> tuple[dict[str, Results], list[str
         if run.tolerance != targets[name] and targets[name] in tolerances
     }
     sentences = [
-        f"{name} is regraded here under the new default tolerance, which passes no wrong digit."
+        f"{name} is regraded here under today's default tolerance, which passes no wrong digit."
         for name in changed
     ]
     return runs | changed, sentences
@@ -86,7 +86,7 @@ def differences(runs: dict[str, Results]) -> list[str]:
         if always:
             del values["instruction"], values["division note"]
             sentences.append(
-                f"They differ in instruction: {next(filter(None, notes))!r} goes with every "
+                f"The runs differ in instruction: {next(filter(None, notes))!r} goes with every "
                 f"problem in {listed(always)}, and elsewhere only with a division."
             )
     for arm in dict.fromkeys(arm.name for run in runs.values() for arm in run.arms):
@@ -112,4 +112,4 @@ def _differ(setting: str, values: Mapping[str, object]) -> str:
         parts.append(
             f"{listed(names)} {'have' if names[1:] else 'has'} {clipped(repr(value), 200)}"
         )
-    return f"They differ in {setting}: {', and '.join(parts)}."
+    return f"The runs differ in {setting}: {', and '.join(parts)}."

@@ -109,11 +109,21 @@ def test_a_run_without_horizons_says_nothing_of_them():
 
 def test_a_token_limit_is_named_wherever_its_horizon_is():
     run = run_of(asked(wrong_past(20, "", ending="truncated")))
-    where, advice = horizons.table(run)[-2:]
-    assert where == "Misses that were cut off: 30 of 30 in plain multiply."
-    assert "the true horizon may be higher" in advice
-    assert horizons.side_by_side({"short": run})[-2] == f"short: {where}"
+    warning = (
+        "Misses that ran into a token limit: 30 of 30 in plain multiply. "
+        "The true horizon may be higher, so raise the limit."
+    )
+    assert horizons.table(run)[-1] == warning
+    assert horizons.side_by_side({"short": run})[-1] == f"short: {warning}"
     assert "up to 20 digits (perhaps because of a token limit)" in horizons.findings(run)[0]
+
+
+def test_a_few_replies_that_were_cut_off_are_counted_without_advice():
+    def answer(problem, size, arm):
+        return wrong_past(3, ending="truncated" if size > 45 else "finished")(problem, size, arm)
+
+    warning = horizons.table(run_of(asked(answer)))[-1]
+    assert warning == "Misses that ran into a token limit: 5 of 47 in plain multiply."
 
 
 def test_a_server_that_rounds_arguments_is_named():
@@ -124,7 +134,7 @@ def test_a_server_that_rounds_arguments_is_named():
 
     run = run_of(asked(through_floats, arm="tool"))
     assert 15 <= run.horizons[0].digits <= 18
-    assert "The server rounds a tool's arguments at 16 digits" in horizons.table(run)[-1]
+    assert "the server's rounding of arguments to 16 digits" in horizons.table(run)[-1]
 
 
 def test_honest_misses_bring_no_warning():

@@ -78,9 +78,11 @@ def test_a_tie_is_not_called_a_win():
     assert [row[2] for row in found.grid.rows[1:]] == ["tied for best", "tied for best", "behind"]
     assert [found.answer, *found.grounds] == [
         "No clear best: slow (tool) has the highest score, 99.0%.",
-        "The data cannot tell quick (tool) from that.",
+        "The gap to quick (tool) could be chance.",
         "Of those tied, quick (tool) is the fastest.",
     ]
+    alike = ranked(missing("a", 9.0, tool=2), missing("b", 8.9, tool=4))
+    assert "fastest" not in " ".join(alike.grounds)
     equal = ranked(missing(plain=0, tool=0))
     assert equal.answer == "No clear best: the plain and tool arms share the highest score, 100.0%."
     assert ranked(missing(plain=200, tool=200)).answer == "No arm got any answer right."
@@ -88,7 +90,7 @@ def test_a_tie_is_not_called_a_win():
 
 def test_a_gap_that_only_the_correction_leaves_in_doubt_says_so():
     found = ranked(missing("a", tool=0), missing("b", tool=6), missing("c", tool=1))
-    assert "Tested alone, b (tool) would be behind, but among 2 comparisons" in found.grounds[1]
+    assert "Tested alone, b (tool) would be behind, but the ranking allows for" in found.grounds[1]
 
 
 @pytest.mark.parametrize("others", [{"steps": 6, "expression": 6}, {"steps": 90, "expression": 1}])
@@ -143,7 +145,7 @@ def test_runs_with_different_seeds_stay_apart(tmp_path, said):
         for each in (Selection(seed=0, cases=1), Selection(seed=1, cases=1))
     ]
     assert list(arrange(runs)) == ["scripted (seed 0)", "scripted (seed 1)"]
-    assert "They differ in seed" in written(tmp_path, "r.md", *runs)
+    assert "The runs differ in seed" in written(tmp_path, "r.md", *runs)
     with pytest.raises(ValueError, match="seeds are 0 and 1"):
         compared(*runs)
 
@@ -160,7 +162,7 @@ def test_a_failed_verdict_comes_first(tmp_path):
     for runs in [failed], [results(PERFECT), failed]:
         title, _, first, *_ = written(tmp_path, "r.md", *runs).splitlines()
         assert title == "## Failed: weak"
-        assert first.startswith("Worse than the baseline in tool (divide")
+        assert first.startswith("Worse than the baseline in tool (divide).")
 
 
 def test_nights_of_one_set_up_get_a_trend(tmp_path):

@@ -70,10 +70,12 @@ def _rules(run: Results, name: str) -> list[Part]:
     lines = findings.rules(run)
     if not run.rules:
         return list(lines)
-    return [
+    links = [
         Shortcuts({"Show these trials": {"rule": trials.rule_name(rule), "run": name}}, f"{line}.")
         for rule, line in zip(run.rules, lines, strict=True)
     ]
+    meaning = "Each names a kind of problem that an arm misses more often than chance explains."
+    return [Lead("Rules of failure.", meaning), *links]
 
 
 def _first_sentence(text: str) -> tuple[str, str]:

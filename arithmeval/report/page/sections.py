@@ -105,7 +105,7 @@ def _verdict(run: Results, verdict: Verdict, name: str, *, alone: bool) -> Secti
         parts.append(Shortcuts(links))
     parts += [Folded("Every slice", [grid]) for grid in every_slice(run)]
     if verdict.passed and not parts and alone:
-        parts.append("The run was measured, and no check that was in force failed.")
+        parts.append("The run finished, and no check failed.")
     tone = "passed" if verdict.passed else "failed"
     return Section("verdict", verdict_title(run), parts, tone=tone)
 
@@ -114,7 +114,9 @@ def _ranking(runs: dict[str, Results]) -> list[Part]:
     if not (found := leaderboard.ranking(runs)):
         return [*leaderboard.notes(runs)]
     answer = Lead(found.answer, " ".join(found.grounds))
-    return [answer, Cards(found.grid.rows), *leaderboard.notes(runs)]
+    brackets, *notes = leaderboard.notes(runs) or [leaderboard.BRACKETS]
+    key = f"An arm is one way of asking the model. {brackets}"
+    return [answer, Cards(found.grid.rows), key, *notes]
 
 
 def _side_by_side(runs: dict[str, Results]) -> list[Part]:
