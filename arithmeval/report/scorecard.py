@@ -23,6 +23,7 @@ _FEWEST_SLICES = 6
 _MOST_HORIZON_ROWS = 6
 _MOST_UNRANKED_TAGS = 12
 _LONGEST_LABEL = 32
+_ERRORS = "only errors"
 _CELLS: tuple[Callable[[Score], str], ...] = (
     cells.share,
     lambda score: cells.interval(score.accuracy),
@@ -37,27 +38,22 @@ class _Slices:
 
     def __init__(self, results: Results) -> None:
         (_, whole), *parts = summary.slices(results.trials)
-        self.weakest = list(summary.weakest_first(dict(parts)))
-        self._ranked = (
-            summary.has_templates(whole) or len(summary.by_tag(whole)) > _MOST_UNRANKED_TAGS
-        )
-        self._labels = self.weakest if self._ranked else [label for label, _ in parts]
         self.arms = list(summary.arms(results))
-        self._rows = {
-            label: self._row(trials) for label, trials in [(summary.WHOLE, whole), *parts]
-        }
+        self._rows = {label: self._row(trials) for label, trials in parts}
+        self._rows[summary.WHOLE] = self._row(whole)
+        # A slice in which an arm had only errors comes first, so that no cut can hide it.
+        self.weakest = sorted(
+            summary.weakest_first(dict(parts)), key=lambda each: _ERRORS not in self._rows[each]
+        )
+        many_tags = len(summary.by_tag(whole)) > _MOST_UNRANKED_TAGS
+        self._ranked = many_tags or summary.has_templates(whole)
+        self._labels = self.weakest if self._ranked else [label for label, _ in parts]
 
     def _row(self, trials: list[Trial]) -> list[Score | str]:
         measured = summary.by_arm(trials)
-        errors = {trial.arm for trial in trials if not trial.measured}
-        return [
-            summary.score(measured[arm])
-            if arm in measured
-            else "only errors"
-            if arm in errors
-            else "not asked"
-            for arm in self.arms
-        ]
+        row: dict[str, Score | str] = {trial.arm: _ERRORS for trial in trials}
+        row |= {arm: summary.score(each) for arm, each in measured.items()}
+        return [row.get(arm, "not asked") for arm in self.arms]
 
     def grid(self, cell: Callable[[Score], str], most: int | None = None) -> Grid:
         """With `most`, it keeps only that many of the weakest slices, and shortens long labels."""

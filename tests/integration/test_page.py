@@ -165,7 +165,7 @@ def expect_matches(page, number):
 def test_a_failed_night_opens_with_its_verdict_and_leads_to_every_lost_problem(page):
     expect(page.locator("h2").first).to_have_text("Failed")
     headline = page.locator("#verdict strong")
-    expect(headline).to_contain_text("Worse than the baseline in plain (")
+    expect(headline).to_have_text("Worse than the baseline in plain (divide).")
     expect(headline).to_be_in_viewport()
     page.get_by_role("link", name="Show the 34 lost").click()
     expect_matches(page, 34)

@@ -132,6 +132,14 @@ def test_a_slice_with_only_errors_keeps_its_row(tags):
         assert ["refunds", "only", "errors"] in rows
 
 
+def test_a_slice_with_only_errors_in_one_arm_is_never_cut_from_the_screen():
+    problems = [Problem(n, "+", 1, tag=f"topic {n}") for n in range(60)]
+    found = [trial(each, f"{each.result}", arm=arm) for arm in ARMS[:2] for each in problems]
+    found[-1] = Trial.errored(found[-1].key, "down")
+    [row] = [line for line in printed(results(found)).splitlines() if line.startswith("topic 59")]
+    assert row.endswith("only errors")
+
+
 def test_an_arm_with_only_errors_keeps_its_row():
     found = [trial("1 + 1", "2"), Trial.errored(TrialKey("tool", Problem(1, "+", 1)), "down")]
     assert "tool    not ranked   not measured" in printed(results(found))

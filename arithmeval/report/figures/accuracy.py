@@ -1,5 +1,6 @@
 """Accuracy with its intervals, by slice and by run."""
 
+import textwrap
 from functools import partial
 
 from matplotlib.axes import Axes
@@ -18,6 +19,8 @@ Rows = list[tuple[str, dict[str, Estimate]]]
 """The name of each row, and the accuracy there of each arm."""
 _MOST_SLICES = 12
 _MOST_DISTRIBUTIONS = 6
+_LABEL_LINE = 24
+_LONGEST_LABEL = 40
 
 
 def headline(results: Results) -> Panel:
@@ -78,8 +81,16 @@ def _sliced(title: str, groups: Groups, results: Results, *, whole: bool = False
 
 
 def _panel(title: str, rows: Rows, arms: list[str]) -> Panel:
-    height = 0.9 + canvas.legend_height(arms) + len(rows) * (0.2 + 0.09 * len(arms))
+    lines = max(label.count("\n") + 1 for label in _labels(rows))
+    row_height = max(0.2 + 0.09 * len(arms), 0.18 * lines)
+    height = 0.9 + canvas.legend_height(arms) + len(rows) * row_height
     return Panel(title, partial(_draw, rows, arms), height=max(2.0, height))
+
+
+def _labels(rows: Rows) -> list[str]:
+    """A long name, such as the first words of a template, takes a second line."""
+    names = canvas.labels([name for name, _ in rows], _LONGEST_LABEL)
+    return [textwrap.fill(name, _LABEL_LINE) for name in names]
 
 
 def _draw(rows: Rows, arms: list[str], axes: Axes) -> None:
@@ -93,7 +104,7 @@ def _draw(rows: Rows, arms: list[str], axes: Axes) -> None:
             values, lows, highs = zip(*found.values(), strict=True)
             axes.hlines(list(found), lows, highs, color=colour)
             axes.plot(values, list(found), marker, color=colour, markersize=5, label=arm)
-    axes.set_yticks(range(len(rows)), canvas.labels([name for name, _ in rows]))
+    axes.set_yticks(range(len(rows)), _labels(rows))
     axes.set(ylim=(len(rows) - 0.5, -0.5), xlabel="right answers, with 95% intervals")
     canvas.percent_axis(axes, "x")
     canvas.legend_below(axes)
