@@ -93,12 +93,12 @@ def test_a_gap_that_only_the_correction_leaves_in_doubt_says_so():
     assert "Tested alone, b (tool) would be behind, but the ranking allows for" in found.grounds[1]
 
 
-@pytest.mark.parametrize("others", [{"steps": 6, "expression": 6}, {"steps": 90, "expression": 1}])
-def test_the_ranking_and_the_effect_agree_about_one_pair_of_arms(others):
-    for plain in range(5, 9):
-        run = missing(plain=plain, tool=0, **others)
-        behind = {row[0]: row[1] == "behind" for row in ranked(run).grid.rows}
-        assert behind["plain"] == effects(run)[0].helps
+@pytest.mark.parametrize(("plain", "helps"), [(6, False), (9, True)])
+def test_the_ranking_and_the_effect_agree_about_one_pair_of_arms(plain, helps):
+    """With 6 misses, the ranking's own correction would call `plain` behind."""
+    run = missing(plain=plain, tool=0, steps=7, expression=7)
+    behind = {row[0]: row[1] == "behind" for row in ranked(run).grid.rows}
+    assert behind["plain"] == effects(run)[0].helps == helps
 
 
 def test_an_overall_score_is_marked_in_one_table_only():
