@@ -35,9 +35,7 @@ _LINES_OF_A_COLUMN = 8
 _UNIT_AFTER_A_BOX = re.compile(
     r"[\s$]{0,3}(?:\\[),;! ]\s?)*+(?:\\text\{)?\s?(\\?%|percent\b|thousand\b|[mb]illion\b|cents\b)"
 )
-_NAMES_AN_ANSWER = re.compile(r"(?s:.*)(?:answer|boxed|fbox|result[\"'])", re.IGNORECASE)
 _LONGEST_LEAD = 80
-_LONGEST_PART = 20_000
 
 
 def extract_answer(text: str, question: str | None = None) -> Decimal | None:
@@ -63,27 +61,8 @@ def read(text: str, request: Request) -> Reading | None:
     # Most replies are a bare number, as the instruction asks, and need none of the rules.
     if _BARE.fullmatch(text):
         return Reading(Mention(quantity=Quantity(Decimal(text))))
-    text = _shortened(markup.said(text))
+    text = markup.said(text)
     return _before_a_new_question(text, request) or _read_turn(text, request)
-
-
-def _shortened(text: str) -> str:
-    """Of a vast reply, only its start, its end, and the passage that last names an answer."""
-    if len(text) <= 4 * _LONGEST_PART:
-        return text
-    end = len(text) - _LONGEST_PART
-    named = _NAMES_AN_ANSWER.match(text, _LONGEST_PART, end)
-    starts = [0, end]
-    if named:
-        starts.insert(1, min(named.end() - _LONGEST_PART // 2, end - _LONGEST_PART))
-    parts = []
-    for start in starts:
-        part = text[start : start + _LONGEST_PART]
-        # A cut must not leave half of a number.
-        if start:
-            part = re.sub(r"\A\S*+", "", part)
-        parts.append(part if start == end else part[: max(part.rfind(" "), part.rfind("\n"), 0)])
-    return "\n\n".join(parts)
 
 
 def _before_a_new_question(text: str, request: Request) -> Reading | None:

@@ -69,6 +69,8 @@ _UNMARKED_CALL = re.compile(
 )
 _Kind = Literal["reasoning", "call", "response"]
 _A_CALL = " <call> "
+_NAMES_AN_ANSWER = re.compile(r"(?s:.*)(?:answer|boxed|fbox|result[\"'])", re.IGNORECASE)
+_LONGEST_PART = 10_000
 
 
 def said(text: str) -> str:
@@ -77,14 +79,14 @@ def said(text: str) -> str:
 
 
 def holds_a_call(text: str, names: Iterable[str] = ()) -> bool:
-    """Any tool's call counts. The `names` of those on offer find some in looser forms."""
+    """Whether any tool's call is written as text. The tools' `names` find looser forms too."""
     text = _said(text)
     named = (rf"<{name}\b|\b{name}\s?[({{]|\"{name}\"" for name in map(re.escape, names))
     return _A_CALL in text or any(re.search(pattern, text) for pattern in named)
 
 
 def _said(text: str) -> str:
-    return _UNMARKED_CALL.sub(_A_CALL, own_turn(text))
+    return _UNMARKED_CALL.sub(_A_CALL, _shortened(own_turn(text)))
 
 
 def own_turn(text: str) -> str:
@@ -97,17 +99,42 @@ def own_turn(text: str) -> str:
     return _first_part(_NEXT_SPEAKER, _without_blocks(text))
 
 
+def _shortened(text: str) -> str:
+    """Of a vast reply, only its start, its end, and the passage that last names an answer."""
+    if len(text) <= 4 * _LONGEST_PART:
+        return text
+    end = len(text) - _LONGEST_PART
+    named = _NAMES_AN_ANSWER.match(text, _LONGEST_PART, end)
+    starts = [0, end]
+    if named:
+        starts.insert(1, min(named.end() - _LONGEST_PART // 2, end - _LONGEST_PART))
+    parts = []
+    for start in starts:
+        part = text[start : start + _LONGEST_PART]
+        # A cut must not leave half of a number.
+        if start:
+            part = re.sub(r"\A\S*+", "", part)
+        parts.append(part if start == end else part[: max(part.rfind(" "), part.rfind("\n"), 0)])
+    return "\n\n".join(parts)
+
+
 def _first_part(separator: re.Pattern[str], text: str) -> str:
     return next((part for part in separator.split(text) if part.strip()), "")
 
 
 def _without_blocks(text: str) -> str:
-    """A block that never closes runs to the end, and reasoning that never opened from the start."""
+    """Remove marked reasoning and calls.
+
+    A block that never closes runs to the end, and reasoning that never opened runs from the start.
+    """
     kept: list[str] = []
     inside: _Kind | None = None
+    known: dict[str, tuple[_Kind | None, bool]] = {}
     position = 0
     for mark in _MARK.finditer(text):
-        kind, closes = _kind(mark), bool(_CLOSING.search(mark[0].partition(" ")[0]))
+        if mark[0] not in known:
+            known[mark[0]] = _kind(mark), bool(_CLOSING.search(mark[0].partition(" ")[0]))
+        kind, closes = known[mark[0]]
         if kind == "response" or (kind == "reasoning" and closes and inside != kind):
             kept, inside, position = [], None, mark.end()
         elif kind and not inside and not closes:

@@ -14,7 +14,7 @@ from arithmeval.quantities.quantity import BASIS_POINTS, CENTS, PERCENT, Quantit
 from arithmeval.quantities.tokens import tokenize
 from generators.problem import significant_digits
 
-_FOR_ITS_ROLE = {"alone": 2.0, "stated": 2.0, "object": 1.5, "mentioned": 0.0, "premise": 0.0}
+_FOR_ITS_ROLE = {"alone": 2.5, "stated": 2.0, "object": 1.5, "mentioned": 0.0, "premise": 0.0}
 # Each key is a field of Mention.
 _POINTS = {
     "computed": 1.0,
@@ -114,7 +114,8 @@ def _revises(last: Mention, claim: Mention) -> bool:
     if not claim.follows_the_word and (claim.built_on or not claim.is_a_claim):
         return True
     if not (claim.hedged or claim.estimate):
-        is_a_step = claim.computed and last.computed and not claim.sentence
+        is_worked_past = last.concluded or (claim.computed and last.computed)
+        is_a_step = is_worked_past and not (claim.sentence or claim.follows_the_word)
         goes_on = last.concluded and not last.hedged and (last.is_near(claim) or claim.built_on)
         return is_a_step or goes_on
     digits = significant_digits(claim.quantity.number)

@@ -269,7 +269,9 @@ def _is_an_amount(sentence: list[Token], at: int) -> bool:
     """Whether the number has a unit of any kind, which an operand of bare arithmetic lacks."""
     quantity = sentence[at].quantity
     after = sentence[at + 1] if at + 1 < len(sentence) else NOTHING
-    counts = after.kind == "word" and after.text not in _ENDS_A_UNIT | _PREPOSITIONS
+    counts = after.kind == "word" and not (
+        after.text in _ENDS_A_UNIT or after.text in _PREPOSITIONS
+    )
     return counts or bool(quantity and (quantity.unit or quantity.scale))
 
 

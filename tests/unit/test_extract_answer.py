@@ -10,7 +10,7 @@ from arithmeval import extract_answer
 from generators import Distribution
 from generators.strategies import operands, problems
 
-LINES = (Path(__file__).parents[1] / "support/forms.jsonl").read_text(encoding="utf-8").splitlines()
+LINES = (Path(__file__).parents[1] / "support/replies/forms.jsonl").read_text("utf-8").splitlines()
 FORMS = [json.loads(line) for line in LINES]
 RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 
@@ -161,3 +161,31 @@ def test_a_vast_number_is_read_whole(text):
 )
 def test_a_number_in_the_working_is_not_the_answer(text, answer):
     assert extract_answer(text) == answer
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ("So he made a profit of $900.", "900"),
+        ("Sales rose by 12%.", "0.12"),
+        ("Sales fell by 8 units.", "8"),
+        ("($3,200)", "-3200"),
+        ("3 and a half", "3.5"),
+        (r"\boxed{2\sqrt{3}}", None),
+    ],
+)
+def test_a_quantity_without_its_question(text, answer):
+    assert extract_answer(text) == (answer and Decimal(answer))
+
+
+def test_the_question_helps_to_choose():
+    reply = "It takes 150 seconds. That is 2.5 minutes."
+    asked = [f"How many {unit}?" for unit in ("seconds", "minutes")]
+    assert [extract_answer(reply, each) for each in asked] == [150, Decimal("2.5")]
+
+
+@pytest.mark.parametrize(
+    "reply", ["{0}So it is 12345.", "The answer is 12345.\n{0}", "{0}\\boxed{{12345}}\n{0}"]
+)
+def test_a_vast_reply_keeps_its_answer(reply):
+    assert extract_answer(reply.format("The jars stand on a shelf by the door. " * 3000)) == 12345
