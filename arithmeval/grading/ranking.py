@@ -34,7 +34,7 @@ _POINTS = {
 _RIGHT_UNIT, _WRONG_UNIT = 1.5, -4.0
 _HEADLINE, _EXPLAINED = 3.0, 3.0
 _FOLLOWED_BY_A_STATEMENT, _FOLLOWED_BY_A_RESULT = -2.5, -3.5
-_RIGHT_DECIMALS = 1.5
+_RIGHT_DECIMALS, _IN_PASSING = 1.5, -4.0
 _CHANGE_OF_TOPIC = 0.2
 _CLOSE_CALL = 4.0
 _DIGITS_OF_A_GUESS = 3
@@ -160,6 +160,10 @@ def _own_points(mention: Mention, request: Request) -> float:
     points += sum(weight * getattr(mention, sign) for sign, weight in _POINTS.items())
     if request.places and mention.quantity.places == request.places:
         points += _RIGHT_DECIMALS
+    # With no question in view, a bare number that is only mentioned is most likely an operand.
+    is_bare = not (mention.unit or mention.quantity.unit or mention.restated)
+    if not request.in_words and mention.role in ("mentioned", "premise") and is_bare:
+        points += _IN_PASSING
     if mention.explained and not mention.built_on:
         points += _EXPLAINED
     return points

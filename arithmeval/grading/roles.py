@@ -58,6 +58,8 @@ _COUNTED = words(
     "significant sig decimal decimals digit digits place places figure figures "
     "dp sf d s zeros zeroes"
 )
+_BEFORE_A_VALUE = _FILLERS | words("equal equivalent to (")
+_OF_ONE = LINKS - {"are", "were"}
 _ENDS_A_UNIT = LINKS | CONCLUDING | words("and or but which that then than")
 _LONGEST_LONE_UNIT = 2
 _LONGEST_NAME = 3
@@ -74,6 +76,8 @@ def role(sentence: list[Token], at: int, request: Request) -> Role:
         return "operand"
     if _is_a_label(sentence, at, request):
         return "label"
+    if before.text not in LINKS and _is_a_subject(sentence, right):
+        return "premise"
     if before is NOTHING:
         alone = after is NOTHING or after.kind == "open" or _is_a_lone_unit(sentence, right)
         return "alone" if alone else "mentioned"
@@ -159,6 +163,14 @@ def _follows_an_operator(sentence: list[Token], at: int) -> bool:
     return False
 
 
+def _is_a_subject(sentence: list[Token], verb: int) -> bool:
+    """Whether the sentence goes on to give this number a value, as in "So 3/8 is about 0.4"."""
+    if text_at(sentence, verb) not in ("=", "is", "equals"):
+        return False
+    rest = (each for each in sentence[verb + 1 : verb + 5] if each.text not in _BEFORE_A_VALUE)
+    return next(rest, NOTHING).kind in NUMBERS
+
+
 def _is_a_fraction_bar(sentence: list[Token], at: int) -> bool:
     above, _, below, unit, *_ = *sentence[max(0, at - 1) : at + 3], NOTHING, NOTHING, NOTHING
     between_numbers = above.kind in NUMBERS and below.kind in NUMBERS
@@ -180,7 +192,7 @@ def _is_one_of_a_pair(sentence: list[Token], at: int) -> bool:
             unit = text_at(sentence, first + 3)
             if _are_alternatives(one, other) and unit not in ("remainder", "r", "dozen"):
                 return True
-        elif word.text in ("and", "by", "from") and text_at(sentence, first - 1) not in LINKS:
+        elif word.text in ("and", "by", "from") and text_at(sentence, first - 1) not in _OF_ONE:
             return not (one.quantity.unit or other.quantity.unit)
     return False
 
@@ -257,7 +269,8 @@ def _after_a_preposition(sentence: list[Token], at: int, left: int, request: Req
     if preposition == "with" and not {"leaves", "leaving"}.isdisjoint(earlier[-2:]):
         return "stated"
     if preposition == "of" and (head == "answer" or head in RESULT_NOUNS):
-        return "stated" if "the" not in earlier[-2:] or _is_an_amount(sentence, at) else "operand"
+        is_new = not {"a", "an", "final"}.isdisjoint(earlier[-3:])
+        return "stated" if is_new or _is_an_amount(sentence, at) else "operand"
     if not _ARITHMETIC.isdisjoint(earlier) or preposition in ("from", "into"):
         return "mentioned" if request.in_words else "operand"
     if token.bold or (preposition in ("of", "by", "to", "at") and _is_an_amount(sentence, at)):

@@ -19,7 +19,9 @@ from generators.problem import significant_digits
 
 _GIVES_A_REASON = words("because since if assuming given compared versus vs whereas")
 _OPENS_A_PREMISE = words("with given based using if since because as after although while to")
-_SUMS_UP = CONCLUDING | words("total totaling totalling = means meaning leading resulting")
+_SUMS_UP = CONCLUDING | words(
+    "total totaling totalling = means meaning leading resulting equals equal"
+)
 _RECKONS = words(
     "add adding subtract subtracting multiply multiplying divide dividing solving half twice"
 )
@@ -182,27 +184,21 @@ class _Reader:
         sentence, tokens = now.sentence, now.sentence.tokens
         end = roles.end_of_unit(tokens, at)
         link_at, link = roles.neighbour(tokens, at, -1)
-        solves = link.text == "=" and len(sentence.text(link_at - 1)) == 1
-        converts = link.text == "=" and bool(now.found) and now.found[-1].computed
-        is_worked_out = role == "stated" and (now.calculating or solves or converts)
-        if now.reckoning:
-            is_taken = link.text in ("by", "from", "into", "the")
-            is_new = not (self.request.repeats(quantity) or self._has_seen(quantity))
-            is_worked_out |= role == "stated" or (self.request.in_words and is_new and not is_taken)
-        is_worked_out |= _has_its_working(tokens, at)
+        unit = tuple(stem(each.text) for each in tokens[at + 1 : min(end, at + 4)])
         unfinished = sentence.text(end) == "=" and (
             "/" in tokens[at].text or (role != "stated" and now.calculating)
         )
-        is_a_paragraph = role == "alone" and sentence.gap == now.next_gap == NEW_PARAGRAPH
-        unit = tuple(stem(each.text) for each in tokens[at + 1 : min(end, at + 4)])
-        if role in ("mentioned", "object") and now.in_a_premise:
+        computed = not unfinished and self._is_worked_out(now, at, quantity, role)
+        is_a_reason = role == "stated" and sentence.text(0) in _GIVES_A_REASON and not computed
+        if now.in_a_premise and (role in ("mentioned", "object") or is_a_reason):
             role = "premise"
         elif role == "mentioned" and not self.request.units.isdisjoint(unit):
             role = "object"
-        is_declared = now.declared_from is not None and at >= now.declared_from
         direction = direction_at(tokens, at)
         if link.text == "or" and now.found:
             direction = direction or now.found[-1].quantity.direction
+        is_declared = now.declared_from is not None and at >= now.declared_from
+        is_a_paragraph = role == "alone" and sentence.gap == now.next_gap == NEW_PARAGRAPH
         return Mention(
             quantity=quantity._replace(direction=direction),
             role=role,
@@ -210,7 +206,7 @@ class _Reader:
             unit=unit,
             topic=now.topic,
             named=not self.request.topic.isdisjoint(stems(_phrase(tokens, at, end))),
-            computed=is_worked_out and not unfinished,
+            computed=computed,
             declaration=self._declarations if is_declared else 0,
             follows_the_word=role == "alone" or sentence.text(link_at - 1) in ("answer", "result"),
             concluded=is_a_paragraph or now.cues.concludes or "so" in now.since_a_claim,
@@ -224,6 +220,19 @@ class _Reader:
             unfinished=unfinished,
             corrections=self._corrections,
         )
+
+    def _is_worked_out(self, now: _Progress, at: int, quantity: Quantity, role: Role) -> bool:
+        """Whether a sum leads to the number, in symbols or in words, or follows it in brackets."""
+        if _has_its_working(now.sentence.tokens, at):
+            return True
+        link_at, link = roles.neighbour(now.sentence.tokens, at, -1)
+        if role == "stated":
+            solves = len(now.sentence.text(link_at - 1)) == 1
+            converts = bool(now.found) and now.found[-1].computed
+            return now.calculating or now.reckoning or (link.text == "=" and (solves or converts))
+        is_an_operand = link.text in ("by", "from", "into", "the")
+        is_new = not (self.request.repeats(quantity) or self._has_seen(quantity))
+        return now.reckoning and self.request.in_words and is_new and not is_an_operand
 
     def _has_seen(self, quantity: Quantity) -> bool:
         size = quantity.value.copy_abs()
@@ -242,14 +251,12 @@ class _Reader:
         was_used = not self._operands.isdisjoint(_sizes(mention.quantity))
         mention.reused = was_used and is_distinctive and not (is_the_latest or mention.concluded)
         goes_on = mention.computed or not _SUMS_UP.isdisjoint(now.since_a_claim)
-        mention.trailing = (now.claimed and not goes_on) or _is_coarser(
-            mention, claim, self.request
-        )
+        is_coarser = _is_coarser(mention, claim, self.request)
         # A check may run past its paragraph, and is then known by where it arrives.
         was_given = size in self.request.given or size in self._operands
         comes_back = self._has_checked and was_given and mention.computed and not mention.declared
         mention.aside = now.in_a_remark or self._check is not None or comes_back
-        mention.trailing &= not mention.aside
+        mention.trailing = not mention.aside and (is_coarser or (now.claimed and not goes_on))
 
     def _use(self, now: _Progress, *operands: Decimal) -> None:
         now.calculating = now.calculating or not any(now.brackets[-1:]) or not now.claimed
