@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from arithmeval.config.arms import register
     from arithmeval.core.arm import Arm
     from arithmeval.grading.answer import extract_answer
-    from arithmeval.run.loaded import load
+    from arithmeval.run.offline import load
     from arithmeval.tools.calculate import CALCULATE
     from arithmeval.tools.evaluate import EVALUATE
 
@@ -20,7 +20,7 @@ _HOMES = {
     "EVALUATE": "tools.evaluate",
     "Arm": "core.arm",
     "extract_answer": "grading.answer",
-    "load": "run.loaded",
+    "load": "run.offline",
     "register": "config.arms",
 }
 

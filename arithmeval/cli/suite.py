@@ -7,8 +7,8 @@ from pathlib import Path
 
 from arithmeval.config.given import Given
 from arithmeval.config.options import OPTIONS
-from arithmeval.core.errors import BadInput
 from arithmeval.core.results import Results
+from arithmeval.plugin.discovery import find_settings
 from arithmeval.run.offline import load_results
 
 
@@ -29,27 +29,6 @@ def load_runs(paths: Iterable[Path], arguments: argparse.Namespace) -> list[Resu
 
 
 def nearest_ini() -> Given | None:
-    """The options in the first `pytest.ini` from here upwards, if it has any of ours."""
-    here = Path.cwd()
-    found = (folder for folder in (here, *here.parents) if (folder / "pytest.ini").is_file())
-    folder = next(found, None)
-    ini = read_ini(folder) if folder else None
-    return ini if ini and ini.texts else None
-
-
-def read_ini(folder: Path) -> Given:
-    # This is the parser that pytest itself uses.
-    from iniconfig import IniConfig, ParseError
-
-    try:
-        section = IniConfig(folder / "pytest.ini").sections.get("pytest", {})
-    except (ParseError, UnicodeError) as error:
-        raise BadInput(f"pytest.ini cannot be read: {error}") from None
-    texts = {
-        option.name: [line.strip() for line in text.splitlines() if line.strip()]
-        if option.repeatable
-        else text
-        for option in OPTIONS
-        if (text := section.get(option.key)) is not None and option.in_ini
-    }
-    return Given(texts, folder, is_ini=True)
+    """The options in the configuration file that pytest finds from here, if it has any of ours."""
+    ini = find_settings()
+    return ini if ini.texts else None

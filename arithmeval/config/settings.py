@@ -30,8 +30,10 @@ DEFAULT_SEARCH_BUDGET = 200
 DEFAULT_HORIZON_BUDGET = 60
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True)
 class Settings:
+    """A run changes `commands` as it learns its tests, and `prompting` if its API is missing."""
+
     options: Options
     root: Path
     folder: Path
@@ -44,6 +46,12 @@ class Settings:
     tolerance: Tolerance
     commands: Commands
     warnings: list[str] = field(default_factory=list)
+    accept_new: bool = False
+    """Whether outcomes that the baseline lacks are added to it, as `arithmeval run` does."""
+
+    @property
+    def is_live(self) -> bool:
+        return self.options.mode == "live"
 
     @property
     def search_budget(self) -> int:

@@ -13,8 +13,8 @@ import pytest
 from arithmeval.core.selection import Selection
 from arithmeval.inputs.text import parse_problem
 from arithmeval.plugin.context import Context
-from arithmeval.run.api import RunApi
 from arithmeval.run.plan import PlannedTest
+from arithmeval.run.run import Run
 from generators import AnyProblem, Distribution, DrawnQuestion, Template
 from generators.distributions import is_searchable
 from generators.problem import OPERATORS
@@ -45,7 +45,7 @@ def problem_id(problem: AnyProblem) -> str:
 
 
 class Collection:
-    def __init__(self, context: Context, run: RunApi) -> None:
+    def __init__(self, context: Context, run: Run) -> None:
         self._context = context
         self._run = run
         self._has_horizons = False

@@ -23,8 +23,8 @@ from arithmeval.plugin.context import Context
 from arithmeval.plugin.fixtures import WATCH, Watch
 from arithmeval.report import story
 from arithmeval.report.document import visible
-from arithmeval.run.api import RunApi
 from arithmeval.run.plan import PlannedTest
+from arithmeval.run.run import Run
 
 Hook = Generator[None, Any, Any]
 Running = Generator[None, Any, BaseException | None]
@@ -38,7 +38,7 @@ _REASONS_TO_SKIP: dict[type[Exception], str] = {
 
 
 class Execution:
-    def __init__(self, context: Context, run: RunApi, config: pytest.Config) -> None:
+    def __init__(self, context: Context, run: Run, config: pytest.Config) -> None:
         self._context = context
         self._expectations = context.expectations
         self._run = run

@@ -11,7 +11,8 @@ from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.trial import Trial, TrialKey
 from arithmeval.inputs.text import parse_problem
 from arithmeval.plugin.context import Context
-from arithmeval.run.api import RunApi
+from arithmeval.run.run import Run
+from arithmeval.storage.log_id import LogId
 from generators import AnyProblem
 from generators.problem import OPERATORS
 
@@ -31,7 +32,7 @@ class Watch:
 
 
 CONTEXT = pytest.StashKey[Context]()
-RUN = pytest.StashKey[RunApi]()
+RUN = pytest.StashKey[Run]()
 WATCH = pytest.StashKey[Watch]()
 
 
@@ -64,7 +65,8 @@ class Model:
         if operator not in OPERATORS:
             raise ValueError(f"operator={operator!r} must be one of + - * /")
         watch = self._stash[WATCH]
-        horizon = self._run.horizon(arm, operator, test=watch.test, may_ask=watch.may_ask_horizons)
+        log_id = LogId("horizon", operator, arm)
+        horizon = self._run.horizon(log_id, test=watch.test, may_ask=watch.may_ask_horizons)
         watch.horizons.append(horizon)
         if not any(trial.measured for trial in horizon.trials):
             raise TrialError(f"no trial of this horizon was measured: {horizon.trials[-1].error}")

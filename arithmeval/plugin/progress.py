@@ -51,7 +51,7 @@ class Progress:
     def pytest_runtest_logstart(self) -> None:
         if self._started is None:
             self._started = monotonic()
-            asks = self._run.source.asks
+            asks = self._run.settings.options.mode != "replay"
             self._next_line = self._started + (FIRST_LINE_AFTER if asks else self._interval)
 
     def pytest_runtest_logfinish(self) -> None:
@@ -60,7 +60,7 @@ class Progress:
             return
         self._next_line = now + self._interval
         run = self._run
-        trials, spent, planned = run.ledger.trials(), run.source.spent, run.plan.expected.copy()
+        (trials, planned), spent = run.progress(), run.spent
         if not 0 < len(trials) < len(planned):
             return
         elapsed = now - self._started

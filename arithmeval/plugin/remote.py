@@ -13,14 +13,13 @@ from typing import Any, cast
 import pytest
 
 from arithmeval.plugin.context import Context
-from arithmeval.run.api import RunApi
+from arithmeval.run.run import Run
 
 _KEY = "arithmeval"
-_METHODS = frozenset(name for name in vars(RunApi) if not name.startswith("_"))
 
 
 class Dispatcher:
-    def __init__(self, context: Context, run: RunApi) -> None:
+    def __init__(self, context: Context, run: Run) -> None:
         self._context = context
         self._run = run
 
@@ -63,7 +62,7 @@ class _RunInTheController:
         self._one_at_a_time = threading.Lock()
 
     def __getattr__(self, method: str) -> Callable[..., Any]:
-        if method not in _METHODS:
+        if method.startswith("_"):
             raise AttributeError(method)
 
         def call(*args: Any, **kwargs: Any) -> Any:
@@ -80,6 +79,6 @@ class _RunInTheController:
         return call
 
 
-def connect(workerinput: dict[str, Any]) -> tuple[Context, RunApi]:
+def connect(workerinput: dict[str, Any]) -> tuple[Context, Run]:
     context, channel = workerinput.pop(_KEY)
-    return pickle.loads(context), cast(RunApi, _RunInTheController(channel))
+    return pickle.loads(context), cast(Run, _RunInTheController(channel))

@@ -1,4 +1,4 @@
-"""Ends the run in the controller: the files, the scorecard and the exit status."""
+"""Ends the run in the controller: its exit status, and its summary in the terminal."""
 
 import os
 from collections.abc import Generator
@@ -7,99 +7,79 @@ from typing import Any
 
 import pytest
 
-from arithmeval.core.errors import BadInput
-from arithmeval.core.formatting import count, shown
+from arithmeval.core.formatting import count
 from arithmeval.report import scorecard
-from arithmeval.report.differences import describe_verdict
+from arithmeval.report.change import headline
 from arithmeval.report.document import Block, Verbatim, as_text
-from arithmeval.run.advice import advice
-from arithmeval.run.conclusion import Ended, conclude, failed_by
+from arithmeval.report.verdict import changes, describe_verdict, every_slice
+from arithmeval.run.ending import Finished
+from arithmeval.run.outcome import Facts
 from arithmeval.run.run import Run
-from arithmeval.run.verdict import Session
-from arithmeval.storage.results_file import write_results
 
 
 class Reporter:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._interrupted = False
-        self._ended: Ended | None = None
+        self._found_no_tests = True
+        self._finished: Finished | None = None
+
+    def pytest_deselected(self) -> None:
+        self._found_no_tests = False
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "teardown":
-            self._run.plan.finish(report.nodeid)
+            self._run.test_finished(report.nodeid)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         # pytest and xdist stop a session with subclasses, and xdist does so for a worker's Ctrl-C.
         if excinfo.type is KeyboardInterrupt or "keyboard-interrupt" in str(excinfo.value):
             self._interrupted = True
-            self._run.stop_asking(at_once=True)
+            self._run.close(at_once=True)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        run = self._run
+        config = session.config
         try:
-            run.stop_asking(at_once=self._interrupted)
+            self._run.close(at_once=self._interrupted)
         except KeyboardInterrupt:
             self._interrupted = True
-            run.stop_asking(at_once=True)
-        if not (run.plan.tests or run.ledger.is_in_use()):
-            return
-        if session.config.getoption("lf", False):
+        if config.getoption("lf", False):
             # The failures that --lf goes by have just changed.
-            root = os.path.relpath(session.config.rootpath, session.config.invocation_params.dir)
+            root = os.path.relpath(config.rootpath, config.invocation_params.dir)
             prefix = "" if root == "." else f"{root}/"
-            run.source.select([prefix + test for test in sorted(run.plan.tests)])
-        ended = conclude(
-            run, Session(int(session.exitstatus), session.testsfailed, self._interrupted)
+            self._run.select([prefix + test for test in self._run.planned_tests()])
+        facts = Facts(
+            pytest_status=int(session.exitstatus),
+            tests_failed=session.testsfailed,
+            interrupted=self._interrupted,
         )
-        try:
-            self._write_files(ended)
-        except (BadInput, OSError) as error:
-            ended = ended._replace(verdict=failed_by(error, ended.verdict), stopped=True)
-        self._ended = ended
-        session.exitstatus = pytest.ExitCode(ended.verdict.status)
-
-    def _write_files(self, ended: Ended) -> None:
-        options, written = self._run.settings.options, []
-        if options.results:
-            write_results(options.results, ended.results)
-            written.append(f"Results: {shown(options.results)}")
-        for path in options.report:
-            from arithmeval.report.output import write_report
-            from arithmeval.storage.history import read_history
-
-            write_report(
-                path, [ended.results], read_history(options.history) if options.history else None
-            )
-            written.append(f"Report: {shown(path)}")
-        ended.lines[:0] = written
+        verbose = config.getoption("verbose", 0) > 0
+        if (finished := self._run.finish(facts, verbose=verbose)) is None:
+            return
+        self._finished = finished
+        session.exitstatus = pytest.ExitCode(finished.verdict.status)
+        if command := config.pluginmanager.get_plugin("arithmeval-command"):
+            notes = [*_gate(finished, verbose), *self._notes(finished), *_reasons(finished)]
+            command.finish(finished.results, notes, self._run.spent.requests)
 
     # As the outermost wrapper, this prints last, below any long list of failures.
     @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None, None, None]:
+    def pytest_terminal_summary(
+        self, terminalreporter: Any, exitstatus: int, config: pytest.Config
+    ) -> Generator[None, None, None]:
         yield
-        if (ended := self._ended) is None:
+        if (finished := self._finished) is None:
+            nothing_here = exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and self._found_no_tests
+            if nothing_here and not config.inipath:
+                terminalreporter.write_line(as_text([Verbatim(self._how_to_start())]))
             return
-        verbose = terminalreporter.verbosity > 0
-        results, gate = ended.results, ended.gate
-        details = describe_verdict(replace(results, verdict=gate), verbose=verbose)
-        if gate and (verbose or not gate.passed):
+        verbose, results = terminalreporter.verbosity > 0, finished.results
+        if details := _gate(finished, verbose):
             terminalreporter.section("regression gate")
             terminalreporter.write_line(as_text(details))
-        blocks: list[Block] = []
-        if gate and gate.passed:
-            blocks += [
-                "Regression gate: passed.",
-                *(each for each in details if isinstance(each, str) and not verbose),
-            ]
-        elif gate:
-            blocks.append("Regression gate: FAILED, as told above.")
-        if (spent := self._run.source.spent).requests:
-            retries = count(spent.retries, "retry", "retries")
-            blocks.append(f"Sent {count(spent.requests, 'request')}, with {retries}.")
-        blocks += map(Verbatim, advice(self._run, ended, verbose=verbose))
+        blocks = [*_gate_in_brief(finished), *self._notes(finished)]
         if results.trials or results.searches or results.horizons:
             blocks[:0] = scorecard.terminal(results, verbose=verbose, lines_below=len(blocks))
         elif results.about.tools_unsupported:
@@ -107,5 +87,40 @@ class Reporter:
         terminalreporter.section("arithmeval")
         if blocks:
             terminalreporter.write_line(as_text(blocks))
-        if ended.stopped:
-            terminalreporter.write_line(as_text(map(Verbatim, ended.verdict.reasons)), red=True)
+        if reasons := _reasons(finished):
+            terminalreporter.write_line(as_text(reasons), red=True)
+
+    def _notes(self, finished: Finished) -> list[Block]:
+        notes: list[Block] = []
+        if (spent := self._run.spent).requests:
+            retries = count(spent.retries, "retry", "retries")
+            notes.append(f"Sent {count(spent.requests, 'request')}, with {retries}.")
+        return [*notes, *map(Verbatim, finished.lines)]
+
+    def _how_to_start(self) -> str:
+        return (
+            "No tests of a model are here. To measure one from any folder:\n"
+            f"  {self._run.settings.commands.for_run().record()}\n"
+            "To write the pytest suite into this folder: arithmeval init ."
+        )
+
+
+def _gate(finished: Finished, verbose: bool) -> list[Block]:
+    """Why the gate failed, and how the run compares with its baseline or base."""
+    judged = replace(finished.results, verdict=finished.gate)
+    blocks = describe_verdict(judged, verbose=verbose)
+    return [*blocks, *every_slice(judged)] if verbose else blocks
+
+
+def _gate_in_brief(finished: Finished) -> list[Block]:
+    if (gate := finished.gate) is None:
+        return []
+    line = f"Regression gate: {'passed' if gate.passed else 'FAILED, as told above'}."
+    compared = changes(replace(finished.results, verdict=gate))
+    return [f"{line} {headline(compared[0])}" if compared else line]
+
+
+def _reasons(finished: Finished) -> list[Block]:
+    """Why the run failed, apart from what the gate has told."""
+    told = finished.gate.reasons if finished.gate else ()
+    return [Verbatim(reason) for reason in finished.verdict.reasons if reason not in told]

@@ -22,8 +22,9 @@ from arithmeval.core.results import Search
 from arithmeval.core.trial import TrialKey
 from arithmeval.plugin.context import Context
 from arithmeval.plugin.fixtures import Watch
-from arithmeval.run.api import RunApi
 from arithmeval.run.plan import PlannedTest
+from arithmeval.run.run import Run
+from arithmeval.storage.log_id import LogId
 from arithmeval.storage.search_log import Example, SearchLog, decode, encode
 
 _MISS = (AssertionError, pytest.fail.Exception)
@@ -74,7 +75,7 @@ class SearchDriver:
         item: pytest.Function,
         planned: PlannedTest,
         context: Context,
-        run: RunApi,
+        run: Run,
         watch: Watch,
     ) -> None:
         self._item = item
@@ -95,7 +96,8 @@ class SearchDriver:
             "arguments": sorted(self._drawn),
         }
         self._log = SearchLog(name=planned.name, drawn_with=drawn_with, examples=[])
-        self._recorded = run.search_log(self._log.name, planned.arm, drawn_with)
+        log_id = LogId("search", planned.name, planned.arm)
+        self._recorded = run.search_log(log_id, drawn_with, test=planned.nodeid)
         self._regraded = context.expectations.graded_otherwise(self._log.name)
         self._spent: dict[TrialKey, int] = {}
         self._seen: set[str] = set()

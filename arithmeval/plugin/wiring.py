@@ -13,7 +13,7 @@ from arithmeval.plugin.context import Context
 from arithmeval.plugin.execution import Execution
 from arithmeval.plugin.progress import Progress, say
 from arithmeval.plugin.reporter import Reporter
-from arithmeval.run.api import RunApi
+from arithmeval.run.offline import load_base
 from arithmeval.run.run import Run
 
 _MARKERS = (
@@ -49,15 +49,17 @@ def activate(config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any]) 
 
 def _start_run(
     config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any]
-) -> tuple[Context, RunApi]:
+) -> tuple[Context, Run]:
     root = config.inipath.parent if config.inipath else config.rootpath
     settings = resolve(
         Given(flags, config.invocation_params.dir),
         Given(ini, root, is_ini=True),
         _selection(config),
     )
-    run = Run(settings, partial(say, config))
-    context = Context.of(run)
+    if command := config.pluginmanager.get_plugin("arithmeval-command"):
+        settings = command.adapt(settings)
+    run = Run(settings, partial(say, config), base=load_base(settings))
+    context = Context.of(settings)
     register = config.pluginmanager.register
     register(Progress(config, run), "arithmeval-progress")
     register(Reporter(run), "arithmeval-reporter")

@@ -1,66 +1,133 @@
-"""The last lines of a run: what was regraded, what was written, and the next step."""
+"""The wording of what a run wrote or refused, and of the next step."""
 
-from arithmeval.core.formatting import count
-from arithmeval.run.conclusion import Ended
-from arithmeval.run.run import Run
+import os
+from dataclasses import replace
 
+from arithmeval.config.commands import Commands
+from arithmeval.config.scope import DRAWING
+from arithmeval.config.settings import Settings
+from arithmeval.conversation.secrets import shown_url
+from arithmeval.core.formatting import count, shown
+from arithmeval.core.results import Results
+from arithmeval.core.scope import Scope
+from arithmeval.run.expectations import Expectations
+from arithmeval.run.ledger import Ledger
+from arithmeval.storage.names import safe_name
+from arithmeval.storage.recording import Recording
+
+NOT_ACCEPTED = "The baseline is left as it was, since this run was stopped or failed."
 _REGRADED_SHOWN = 5
 
 
-def advice(run: Run, ended: Ended, *, verbose: bool) -> list[str]:
-    source, options = run.source, run.settings.options
-    lines = [*_regraded(run, ended, verbose=verbose), *ended.lines]
-    if arms := ", ".join(run.ledger.unsearched_arms):
-        lines.insert(0, f"No search is recorded in {arms}, so those were left out.")
-    if left_out := run.ledger.horizon_tests_left_out:
-        tests = count(left_out, "test was", "tests were")
-        lines.insert(0, f"For want of a recorded horizon, {tests} left out.")
-    if source.is_fresh or ended.stopped or options.strict:
-        return lines
-    if ended.results.errors and source.asks:
-        again = source.commands.record(*["--arith-accept"] * options.accept)
-        return [*lines, f"To ask the errors again: {again}"]
-    if not options.accept and _differs_from_baseline(run, ended):
-        # A search that was drawn anew is not in the recording yet, so it needs the same mode.
-        command = source.commands.record if source.asks else source.commands.replay
-        return [*lines, f"To accept these outcomes as the baseline: {command('--arith-accept')}"]
-    if source.spent.trials and not options.report:
-        page = source.commands.replay("--arith-report=report.html")
-        return [*lines, f"To replay it, and read it as a page: {page}"]
+def online_commands(settings: Settings) -> Commands:
+    """The commands that record. They name the cassettes' server, unless the user named one."""
+    commands = settings.commands
+    if commands.server or settings.options.mode != "replay":
+        return commands
+    recorded = Recording(settings.folder).server(settings.manifest)
+    # The environment may name the same server, with a key in its URL.
+    named = os.environ.get("OPENAI_BASE_URL")
+    return (
+        commands if named and shown_url(named) == recorded else replace(commands, server=recorded)
+    )
+
+
+def accepted(settings: Settings) -> str:
+    return f"Baseline accepted in {shown(settings.folder)}"
+
+
+def changed_arm(settings: Settings, recording: Recording, arm: str, changes: list[str]) -> str:
+    return (
+        f"The arm {arm} has changed its {' and '.join(changes)} since it was recorded, so it is "
+        f"not run. Give it a new name, or delete {shown(recording.folder / safe_name(arm))} and "
+        f"record it again:\n  {online_commands(settings).record('--arith-accept')}"
+    )
+
+
+def not_widened(settings: Settings, recorded: Scope, lacking: int) -> str:
+    commands, ours = online_commands(settings).for_marker("accuracy"), settings.scope
+    flags = commands.flags
+    if set(ours.problems) - set(recorded.problems) and not set(recorded.arms) <= set(ours.arms):
+        flags = flags | {"arms": [",".join(dict.fromkeys(recorded.arms + ours.arms))]}
+    elif set(recorded.problems) - set(ours.problems):
+        flags = {name: texts for name, texts in flags.items() if name not in DRAWING}
+    return (
+        f"The recording replays what it did before, since it lacks {count(lacking, 'trial')} of "
+        f"this run's problems and arms. To complete it: "
+        f"{replace(commands, flags=flags).record(*_accept_again(settings))}"
+    )
+
+
+def left_out_of(wider: Scope, *, recorded: Scope, run: Scope) -> list[str]:
+    """A sentence on each group of problems that the recording will not replay by default."""
+    kept, lines = set(map(str, wider.problems)), []
+    if dropped := len(set(map(str, recorded.problems)) - kept):
+        lines.append(f"The file's new version leaves out {count(dropped, 'problem')} of the old.")
+    if apart := len(set(map(str, run.problems)) - kept):
+        lines.append(
+            f"{count(apart, 'problem')} of this run will replay only with the same options, "
+            "since the recording's own were drawn with others."
+        )
     return lines
 
 
-def _regraded(run: Run, ended: Ended, *, verbose: bool) -> list[str]:
-    expectations, baseline = run.expectations, run.settings.baseline
-    if baseline is None or run.source.is_fresh or run.settings.options.accept:
+def regraded(
+    expectations: Expectations, results: Results, ledger: Ledger, verbose: bool
+) -> list[str]:
+    """List the outcomes that differ from the baseline only because they are graded otherwise."""
+    if expectations.baseline is None or expectations.fresh or expectations.accept:
         return []
-    trials = [
-        each for each in ended.results.trials if each.measured or each.key in run.ledger.excused
-    ]
-    changes = expectations.regraded(trials, ended.results.searches)
+    trials = [each for each in results.trials if each.measured or each.key in ledger.excused]
+    changes = expectations.regraded(trials, results.searches)
     if expectations.other_tolerance:
-        held = baseline.tolerance.describe()
-        why = f"the baseline's tolerance is {held}, so misses count as expected"
+        tolerance = expectations.baseline.tolerance.describe()
+        why = f"the baseline's tolerance is {tolerance}, so misses count as expected"
     elif changes:
         why = "the baseline was graded by other rules, and --arith-accept brings it up to date"
     else:
         return []
     listed = changes if verbose else changes[:_REGRADED_SHOWN]
-    more = [f"  and {len(changes) - len(listed):,} more, which -v lists"] * (listed != changes)
-    return [
-        f"Regraded {count(len(changes), 'outcome')}: {why}.",
-        *(f"  {each}" for each in listed),
-        *more,
-    ]
+    lines = [f"Regraded {count(len(changes), 'outcome')}: {why}.", *(f"  {e}" for e in listed)]
+    if more := len(changes) - len(listed):
+        lines.append(f"  and {more:,} more, which -v lists")
+    return lines
 
 
-def _differs_from_baseline(run: Run, ended: Ended) -> bool:
-    baseline, results = run.settings.baseline, ended.results
-    if baseline is None:
-        return bool(results.measured or results.searches)
-    outcomes = [
-        *map(run.expectations.for_trial, results.measured),
-        *map(run.expectations.for_search, results.searches),
-    ]
-    unknown = any(str(trial.key) not in baseline.trials for trial in results.measured)
-    return unknown or any(each.status == "fail" for each in outcomes)
+def next_step(
+    settings: Settings, results: Results, *, differs_from_baseline: bool, recorded: int
+) -> list[str]:
+    """After a replay or a recording that got to its end."""
+    options, commands = settings.options, settings.commands
+    asks = options.mode == "record"
+    if options.strict:
+        return []
+    if results.errors and asks:
+        return [f"To ask the errors again: {commands.record(*_accept_again(settings))}"]
+    if differs_from_baseline and not options.accept:
+        # A search that was drawn anew is not in the recording yet, so it needs the same mode.
+        command = commands.record if asks else commands.replay
+        return [f"To accept these outcomes as the baseline: {command('--arith-accept')}"]
+    if recorded and not (options.report or settings.accept_new):
+        page = commands.replay("--arith-report=report.html")
+        return [f"To replay it, and read it as a page: {page}"]
+    return []
+
+
+def next_steps_live(
+    settings: Settings, run: Recording, results: Results, ledger: Ledger, *, can_promote: bool
+) -> list[str]:
+    """After a live run that was not promoted."""
+    commands, folder = settings.commands, run.folder
+    if results.about.incomplete:
+        return [f"To finish this run: {commands.resume(folder)}"]
+    without_errors = (f"--deselect={test}" for test in sorted(ledger.tests_with_errors))
+    steps = [f"To replay this run: {commands.into(folder).replay(*without_errors)}"]
+    if results.errors:
+        steps.append(f"To ask the errors again: {commands.resume(folder)}")
+    elif can_promote:
+        steps.append(f"To make it the baseline: {commands.promote(folder, settings.folder)}")
+    return steps
+
+
+def _accept_again(settings: Settings) -> list[str]:
+    return ["--arith-accept"] if settings.options.accept else []

@@ -1,67 +1,67 @@
 """How many requests something will take, in words."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
-from arithmeval.config.commands import Commands
 from arithmeval.config.settings import Settings
 from arithmeval.core.formatting import count, shown
 from arithmeval.core.trial import TrialKey
+from arithmeval.run.advice import online_commands
 from arithmeval.run.asker import usual_requests
 from arithmeval.run.ledger import Ledger
+from arithmeval.run.logs import requests_to_record
 from arithmeval.run.plan import Plan
-from arithmeval.run.sources import Source
+from arithmeval.run.source import Source
+from arithmeval.storage.log_id import LogId
 
-_UNDECLARED = "A test that names its horizons in its body may go on to ask more."
+_KINDS = ("search", "searches", "at most"), ("horizon", "horizons", "about")
 
 
 def describe_cost(
-    settings: Settings,
-    trials: Collection[TrialKey],
-    searches: int = 0,
-    horizons: Collection[tuple[str, int]] = (),
+    settings: Settings, trials: Collection[TrialKey], logs: Mapping[LogId, int] | None = None
 ) -> str:
-    """Each of `horizons` is an arm and the trials to ask in it."""
+    """`logs` has the requests of each search and horizon."""
     parts = []
-    if trials:
-        requests = sum(usual_requests(settings.arms[key.arm]) for key in trials)
+    if requests := sum(usual_requests(settings.arms[key.arm]) for key in trials):
         parts.append(f"about {count(requests, 'request')}")
-    if searches:
-        most = count(searches * settings.search_budget, "request")
-        parts.append(f"at most {most} for {count(searches, 'search', 'searches')}")
-    if horizons:
-        requests = sum(usual_requests(settings.arms[arm]) * asked for arm, asked in horizons)
-        parts.append(f"about {count(requests, 'request')} for {count(len(horizons), 'horizon')}")
+    for kind, plural, bound in _KINDS:
+        if costs := [cost for log, cost in (logs or {}).items() if log.kind == kind and cost]:
+            what = count(len(costs), kind, plural)
+            parts.append(f"{bound} {count(sum(costs), 'request')} for {what}")
     return ", and ".join(parts)
 
 
 def describe_missing(source: Source, plan: Plan, ledger: Ledger) -> str:
-    """What replay found no recording of, or "" if it lacked nothing."""
-    settings, trials, searches = source.settings, ledger.missing_trials, ledger.missing_searches
-    horizons = [(arm, lacking) for (arm, _), lacking in ledger.missing_horizons.items()]
-    if ledger.selection_pays_for_horizons:
-        return _how_to_record(settings, source.commands, trials, searches, horizons)
-    tests = (each.partition("::") for each in sorted(ledger.tests_lacking_horizons))
+    """What replay found no recording of and how to record it, or "" if it lacked nothing."""
+    if not (ledger.missing_trials or ledger.missing_logs):
+        return ""
+    settings, logs = source.settings, ledger.missing_logs
+    commands = online_commands(settings)
+    apart = [log for log in logs if log.kind == "horizon"]
+    # Unless the run named its horizons and found none, its own selection would record too many.
+    recording, planned = source.recording, [log for log in plan.logs if log.kind == "horizon"]
+    if not (recording.has_horizons() and all(recording.log_path(log).exists() for log in planned)):
+        apart = []
+    tests = (test.partition("::") for test in sorted({logs[log] for log in apart}))
     typed = (f"{shown(settings.root / path)}::{name}" for path, _, name in tests)
-    told = (
-        _how_to_record(settings, source.commands, trials, searches, ()),
-        _how_to_record(settings, source.commands.for_marker("horizon", *typed), (), (), horizons),
-        _UNDECLARED * bool(ledger.missing_horizons.keys() - set(plan.ladders)),
-    )
-    return "\n".join(filter(None, told))
+    lines = [
+        _how_to_record(source, commands.record(), ledger.missing_trials, logs.keys() - apart),
+        _how_to_record(source, commands.for_marker("horizon", *typed).record(), (), apart),
+    ]
+    if not all(log in plan.logs for log in apart):
+        lines.append("A test that names its horizons in its body may go on to ask more.")
+    return "\n".join(filter(None, lines))
 
 
 def _how_to_record(
-    settings: Settings,
-    commands: Commands,
-    trials: Collection[TrialKey],
-    searches: Collection[str],
-    horizons: Collection[tuple[str, int]],
+    source: Source, command: str, trials: Collection[TrialKey], logs: Collection[LogId]
 ) -> str:
-    kinds = (trials, "trial", None), (searches, "search", "searches"), (horizons, "horizon", None)
-    if not (what := next((count(len(each), *names) for each, *names in kinds if each), "")):
+    if not (trials or logs):
         return ""
+    searches = sum(log.kind == "search" for log in logs)
+    what = count(searches, "search", "searches") if searches else count(len(logs), "horizon")
+    settings = source.settings
+    cost = describe_cost(settings, trials, {log: requests_to_record(source, log) for log in logs})
     return (
-        f"No recording of {settings.prompting.model} for {what}. "
-        f"To make one ({describe_cost(settings, trials, len(searches), horizons)}):\n"
-        f"  {commands.record()}"
+        f"No recording of {settings.prompting.model} for "
+        f"{count(len(trials), 'trial') if trials else what}. To make one ({cost}):\n  {command}"
     )

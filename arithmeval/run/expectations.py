@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
-from arithmeval.core.results import Search
+from arithmeval.config.settings import Settings
+from arithmeval.core.results import Results, Search
 from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.trial import Trial
 from arithmeval.grading.grade import GRADING
@@ -26,11 +27,24 @@ class Expectations:
     """The replies are not those that the baseline was made from."""
     strict: bool
     accept: bool
+    accept_new: bool
+    """Outcomes that the baseline lacks are accepted, and the others are judged as usual."""
+    gated: bool
+    """The gate, and not each test, decides the run."""
 
-    @property
-    def gated(self) -> bool:
-        """Whether the regression gate, and not each test, decides the run."""
-        return self.fresh and self.baseline is not None and not self.strict
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        options = settings.options
+        has_base = bool(settings.baseline or options.against)
+        return cls(
+            baseline=settings.baseline,
+            tolerance=settings.tolerance,
+            fresh=settings.is_live,
+            strict=options.strict,
+            accept=options.accept,
+            accept_new=settings.accept_new,
+            gated=settings.is_live and has_base and not options.strict,
+        )
 
     @cached_property
     def other_tolerance(self) -> bool:
@@ -55,13 +69,24 @@ class Expectations:
         now, accepted = search.smallest_miss or _NO_MISS, self._accepted_search(search)
         return self._compare(search.name, missed=bool(search.smallest), now=now, accepted=accepted)
 
-    def broken_by(self, trials: list[Trial], searches: list[Search]) -> int:
-        """How many outcomes fail the run, whatever their tests made of them."""
-        outcomes = [
-            *(self.for_trial(each) for each in trials if each.measured),
-            *(self.for_search(each) for each in searches if not each.error),
-        ]
-        return sum(bool(each.remark) for each in outcomes)
+    def ruled_out(self, results: Results) -> int:
+        """Count the outcomes that fail the run, whatever their tests made of them."""
+        searches = (self.for_search(each) for each in results.searches if not each.error)
+        return sum(bool(e.remark) for e in (*map(self.for_trial, results.measured), *searches))
+
+    def new_outcomes(self, results: Results) -> Baseline:
+        """The run's outcomes that the baseline has no entry for."""
+        known = self.baseline or Baseline.of(self.tolerance, [], [])
+        return Baseline.of(
+            self.tolerance,
+            (each for each in results.trials if str(each.key) not in known.trials),
+            (each for each in results.searches if each.name not in known.searches),
+        )
+
+    def differs_from_baseline(self, results: Results) -> bool:
+        new = self.new_outcomes(results)
+        unaccepted = (new.trials or new.searches) and not self.accept_new
+        return bool(unaccepted or self.ruled_out(results))
 
     def regraded(self, trials: list[Trial], searches: list[Search]) -> list[str]:
         """A line for each outcome that differs from the baseline's, and is let pass."""
@@ -92,5 +117,5 @@ class Expectations:
         if now == accepted or unjudged or (accepted and self.graded_otherwise(entry)):
             return TestOutcome("xfail" if missed else "pass")
         if accepted is None:
-            return TestOutcome("fail" if missed else "pass")
+            return TestOutcome("pass" if not missed else "xfail" if self.accept_new else "fail")
         return TestOutcome("fail", f"The baseline has {accepted}, but this run has {now}.")

@@ -1,33 +1,31 @@
 """What a run really asked and found, and what kept it from more."""
 
+from collections.abc import Iterable
+
 from arithmeval.core.errors import BadInput, Stop
+from arithmeval.core.formatting import count
 from arithmeval.core.results import Horizon, Search
 from arithmeval.core.scope import Scope
 from arithmeval.core.trial import Trial, TrialKey
+from arithmeval.storage.log_id import LogId
 from generators.problem import OPERATORS
 
+MAX_ERROR_SHARE = 0.02
 _OPERATOR_ORDER = {operator: place for place, operator in enumerate(OPERATORS)}
 
 
 class Ledger:
     def __init__(self, scope: Scope) -> None:
         self.searches: dict[str, Search] = {}
-        self.horizons: dict[tuple[str, str], Horizon] = {}
+        self.horizons: dict[LogId, Horizon] = {}
         self.uncounted: dict[TrialKey, Trial] = {}
         """The trials of searches, horizons and other tests that are no part of the accuracy."""
         self.excused: set[TrialKey] = set()
         """Errors that an earlier release recorded as replies."""
         self.tests_with_errors: set[str] = set()
         self.missing_trials: set[TrialKey] = set()
-        self.missing_searches: set[str] = set()
-        self.missing_horizons: dict[tuple[str, str], int] = {}
-        """The trials that each lacks."""
-        self.tests_lacking_horizons: set[str] = set()
-        self.selection_pays_for_horizons = False
-        """Whether recording under the same selection would ask those horizons, and no others."""
-        self.horizon_tests_left_out = 0
-        """Of those that `-m` named."""
-        self.unsearched_arms: list[str] = []
+        self.missing_logs: dict[LogId, str] = {}
+        """Each search and horizon that replay lacks, with a test that asked for it."""
         self.refusals: dict[str, str] = {}
         self.stop: Stop | BadInput | None = None
         self._counted: dict[TrialKey, Trial] = {}
@@ -35,42 +33,59 @@ class Ledger:
         self._sources = {name: place for place, name in enumerate(scope.selection.distributions)}
 
     def add(self, trial: Trial, *, counts: bool) -> None:
-        """One conversation counts once, however many tests or workers ask for it."""
+        """Enter a trial. One conversation counts once, however many tests ask for it."""
         if not counts:
             self.uncounted[trial.key] = trial
-        elif (held := self._counted.setdefault(trial.key, trial)) is not trial:
+        elif (earlier := self._counted.setdefault(trial.key, trial)) is not trial:
             # A problem that is listed twice belongs where it is listed first.
-            self._counted[trial.key] = min(held, trial, key=self._order)
+            self._counted[trial.key] = min(earlier, trial, key=self._order)
 
-    def trials(self) -> list[Trial]:
+    def trials(self, pending: Iterable[Trial] = ()) -> list[Trial]:
         """Those that count, in an order that does not depend on which test came first."""
-        return sorted(self._counted.copy().values(), key=self._order)
+        trials = {trial.key: trial for trial in pending} | self._counted.copy()
+        return sorted(trials.values(), key=self._order)
+
+    def sorted_horizons(self) -> list[Horizon]:
+        def order(each: Horizon) -> tuple[object, ...]:
+            return self._arm_order(each.arm), _OPERATOR_ORDER[each.operator]
+
+        return sorted(self.horizons.copy().values(), key=order)
 
     def is_in_use(self) -> bool:
         """Whether any test has tried to ask the model."""
-        missing = self.missing_trials or self.missing_horizons
+        missing = self.missing_trials or self.missing_logs
         return any((self._counted, self.uncounted, missing, self.refusals, self.stop))
 
     def measured_something(self) -> bool:
         return any(each.measured for each in (*self._counted.values(), *self.uncounted.values()))
 
-    def sorted_horizons(self) -> list[Horizon]:
-        def order(key: tuple[str, str]) -> tuple[object, ...]:
-            return self._arms.get(key[0], len(self._arms)), key[0], _OPERATOR_ORDER[key[1]]
+    def excess_errors(self, counted: list[Trial]) -> str:
+        """Why the errors spoil the run, or "" if they do not."""
+        # The counted trials have the limit to themselves too, so that no search can dilute it.
+        for trials in counted, [*counted, *self.uncounted.copy().values()]:
+            errors = [each for each in trials if not each.measured and each.key not in self.excused]
+            if reason := too_many_errors(len(errors), len(trials)):
+                return f"{reason} Last: {errors[-1].error}"
+        searches = list(self.searches.values())
+        if searches and not counted and all(each.error for each in searches):
+            return f"Every search ended in an error. Last: {searches[-1].error}"
+        return ""
 
-        return [self.horizons[key] for key in sorted(self.horizons, key=order)]
+    def _arm_order(self, arm: str) -> tuple[int, str]:
+        return self._arms.get(arm, len(self._arms)), arm
 
     def _order(self, trial: Trial) -> tuple[object, ...]:
         arm, problem, sample = trial.key
         name = problem.distribution
         source = self._sources.get(name, len(self._sources)), name
         operator = 0 if name == "custom" else _OPERATOR_ORDER.get(problem.operator or "", 0)
-        return (
-            self._arms.get(arm, len(self._arms)),
-            arm,
-            source,
-            operator,
-            problem.index,
-            str(problem),
-            sample,
-        )
+        return self._arm_order(arm), source, operator, problem.index, str(problem), sample
+
+
+def too_many_errors(errors: int, trials: int) -> str:
+    if errors <= MAX_ERROR_SHARE * trials:
+        return ""
+    return (
+        f"More than {MAX_ERROR_SHARE:.0%} of the {count(trials, 'trial')} ended in errors, "
+        "so this run says nothing reliable about the model."
+    )

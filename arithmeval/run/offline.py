@@ -1,55 +1,82 @@
 """The results in a recording or a results file, without pytest."""
 
-from contextlib import suppress
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 
-from arithmeval.config.settings import of_recording
-from arithmeval.core.errors import BadInput, NeverRan, NotRecorded, ToolsUnsupported
+from arithmeval.config.settings import Settings, of_recording
+from arithmeval.core.errors import BadInput
 from arithmeval.core.formatting import count, shown
-from arithmeval.core.results import Results, Search
-from arithmeval.run.conclusion import gather
+from arithmeval.core.results import About, Results
+from arithmeval.core.tool import Json
+from arithmeval.run.base import open_base
+from arithmeval.run.baseline import accepted_trials
 from arithmeval.run.run import Run
-from arithmeval.storage.recording import MANIFEST, RESULTS
-from arithmeval.storage.results_file import read_results
+from arithmeval.stats.rules import find_rules
+from arithmeval.storage.recording import BASELINE, MANIFEST, RESULTS, Recording
+from arithmeval.storage.results_file import read_results, trial_rows
+
+
+class LoadedRun:
+    def __init__(self, results: Results) -> None:
+        self._results = results
+
+    def rows(self) -> list[Json]:
+        """One flat dict for each trial, with the results file's keys."""
+        return trial_rows(self._results)
+
+
+def load(run: str | PathLike[str]) -> LoadedRun:
+    """Read a results file or a recording's folder."""
+    return LoadedRun(load_results(Path(run)))
 
 
 def load_results(path: Path) -> Results:
-    """A live run's folder gives the results that it ended with, and so its verdict."""
+    """Read a RUN. A live run's folder gives the results that it ended with, and so its verdict."""
     path = path.parent if path.name == MANIFEST else path
     if path.is_dir() and not (path / RESULTS).exists():
-        results = replay(path.resolve())
+        results = _replay(path.resolve())
     else:
         results = read_results(path / RESULTS if path.is_dir() else path)
     if not (results.measured or results.searches or results.horizons or results.verdict):
         raise BadInput(f"{shown(path)} holds no measured trial.")
-    return results
+    return results if results.rules else replace(results, rules=find_rules(results.trials))
 
 
-def replay(folder: Path) -> Results:
-    settings = of_recording(folder)
-    run = Run(settings)
-    for key in settings.scope.trial_keys():
-        with suppress(NotRecorded, NeverRan, ToolsUnsupported):
-            run.ask(key, test="", counts=True)
-    # A trial that the baseline lacks too was left out on purpose, by a selection of tests.
-    accepted = settings.baseline.trials if settings.baseline else None
-    lacking = sum(accepted is None or str(key) in accepted for key in run.ledger.missing_trials)
-    for log in run.source.recording.read_searches():
-        try:
-            run.finish_search(log, is_new=False, error=None)
-        except (NotRecorded, ToolsUnsupported):
-            lost = Search(name=log.name, arm="", asked=0, error="a cassette is missing")
-            run.ledger.searches[log.name] = lost
-    ladders = run.source.recording.read_ladders()
-    if ladders and not (accepted or run.ledger.trials() or run.ledger.searches):
-        lacking = 0
-        run.source.select(["-m", "horizon"])
-    for ladder in ladders:
-        try:
-            run.horizon(ladder.arm, ladder.operator, test="", may_ask=False)
-        except (NotRecorded, ToolsUnsupported):
-            lacking += sum(not run.can_ask(key) for key in ladder.trial_keys())
-    results = gather(run)
-    incomplete = f"No cassette is recorded for {count(lacking, 'trial')}." if lacking else ""
+def load_base(settings: Settings) -> Results | None:
+    """Read what `--arith-against` names. A git ref that lacks the recording gives no trials."""
+    if not settings.options.against:
+        return None
+    with open_base(settings.options.against, settings) as path:
+        if path:
+            return _with_accepted_trials(load_results(path), path)
+    about = About(model=settings.prompting.model)
+    return Results(about=about, tolerance=settings.tolerance, arms=(), trials=[])
+
+
+def _with_accepted_trials(results: Results, path: Path) -> Results:
+    """Add a recording's accepted trials outside its scope, which a user's own tests asked."""
+    if results.verdict or not (path / BASELINE).exists():
+        return results
+    settings, listed = of_recording(path.resolve()), {str(each.key) for each in results.trials}
+    if not settings.baseline:
+        return results
+    others = {k: outcome for k, outcome in settings.baseline.trials.items() if k not in listed}
+    more = accepted_trials(settings, replace(settings.baseline, trials=others))
+    arms = dict.fromkeys([*(arm.name for arm in results.arms), *(trial.arm for trial in more)])
+    specs = tuple(settings.arms[name] for name in arms if name in settings.arms)
+    return replace(results, trials=results.trials + more, arms=specs)
+
+
+def _replay(folder: Path) -> Results:
+    settings, recording = of_recording(folder), Recording(folder)
+    run, keys = Run(settings), settings.scope.trial_keys()
+    if settings.manifest and recording.has_only_horizons(settings.manifest):
+        run.select(["-m", "horizon"])
+        keys = []
+    results, missing = run.measure(keys, recording.read_logs())
+    if settings.baseline:
+        # A trial that the baseline lacks too was left out on purpose, by a selection of tests.
+        missing -= {key for key in keys if str(key) not in settings.baseline.trials}
+    incomplete = f"No cassette is recorded for {count(len(missing), 'trial')}." if missing else ""
     return replace(results, about=replace(results.about, incomplete=incomplete))

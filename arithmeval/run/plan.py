@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import Literal, NamedTuple
 
 from arithmeval.core.trial import TrialKey
+from arithmeval.storage.log_id import LogId
 from generators import AnyProblem
 
 
@@ -27,20 +28,27 @@ class PlannedTest(NamedTuple):
             return None
         return TrialKey(self.arm, self.problem, self.sample)
 
+    @property
+    def log(self) -> LogId | None:
+        """The log of a search, or of a horizon whose arm and operator are parameters."""
+        if self.kind == "horizon" and self.arm and self.operator:
+            return LogId("horizon", self.operator, self.arm)
+        return LogId("search", self.name, self.arm) if self.kind == "search" else None
+
 
 class Plan:
     """Says which trials to start ahead of their tests.
 
     A test that names its arm in its body declares no trial. Once it has asked its problem in
-    some arm, its fellows are expected to do the same, until one of them does not.
+    some arm, the test's other parametrizations are prefetched in the same arm, until one of them
+    asks otherwise.
     """
 
     def __init__(
         self,
         tests: list[PlannedTest],
-        *,
-        window: int,
-        may_stop_early: bool,
+        window: int = 0,
+        may_stop_early: bool = False,
         has_horizons: bool = False,
     ) -> None:
         self.tests = {test.nodeid: test for test in tests}
@@ -48,36 +56,34 @@ class Plan:
         self.expected: set[TrialKey] = set(self.declared)
         """The trials that will count toward accuracy."""
         self.unfinished = set(self.tests)
-        self.ladders = [
-            (test.arm, test.operator)
-            for test in tests
-            if test.kind == "horizon" and test.arm and test.operator and not test.may_be_skipped
-        ]
+        self.logs = {
+            test.log: test.nodeid for test in tests if test.log and not test.may_be_skipped
+        }
         self.has_horizons = has_horizons
         """Whether the suite has horizon tests, selected or not."""
         self.gate_demanded = False
         self._window = window
         self._may_stop_early = may_stop_early
         self._places = {key: place for place, key in enumerate(self.declared)}
-        self._fellows: dict[str, list[PlannedTest]] = defaultdict(list)
-        self._place_among_fellows: dict[str, int] = {}
+        self._siblings: dict[str, list[PlannedTest]] = defaultdict(list)
+        self._place_among_siblings: dict[str, int] = {}
         self._usual_arms: dict[str, set[str]] = defaultdict(set)
         self._arms_asked: dict[str, set[str]] = defaultdict(set)
         for test in tests:
             if test.problem and not test.key and test.kind in ("accuracy", "other"):
-                self._place_among_fellows[test.nodeid] = len(self._fellows[test.name])
-                self._fellows[test.name].append(test)
+                self._place_among_siblings[test.nodeid] = len(self._siblings[test.name])
+                self._siblings[test.name].append(test)
 
     def learn(self, key: TrialKey, nodeid: str) -> list[TrialKey]:
-        """The trials that are now expected of a test's fellows, and were not before."""
+        """The trials that are now expected of the test's siblings, and were not before."""
         test = self.tests.get(nodeid)
-        if nodeid not in self._place_among_fellows or not test or test.problem != key.problem:
+        if nodeid not in self._place_among_siblings or not test or test.problem != key.problem:
             return []
         self._arms_asked[nodeid].add(key.arm)
         if key.arm in self._usual_arms[test.name]:
             return []
         self._usual_arms[test.name].add(key.arm)
-        learned = _keys(self._fellows[test.name], key.arm)
+        learned = _keys(self._siblings[test.name], key.arm)
         learned = [each for each in dict.fromkeys(learned) if each not in self.expected]
         if test.kind == "accuracy":
             self.expected.update(learned)
@@ -87,25 +93,26 @@ class Plan:
         """What to start, now that a test has asked for this."""
         if key.arm in self._arms_asked.get(nodeid, ()):
             # A guess runs only a little ahead, so that little is paid for if it is wrong.
-            start = self._place_among_fellows[nodeid]
-            fellows = self._fellows[self.tests[nodeid].name]
-            return _keys(fellows[start : start + self._window], key.arm)
+            start = self._place_among_siblings[nodeid]
+            siblings = self._siblings[self.tests[nodeid].name]
+            return _keys(siblings[start : start + self._window], key.arm)
         if (place := self._places.get(key)) is None:
             return []
         if self._may_stop_early:
             return self.declared[place : place + self._window]
         self._places = {}
-        return self.declared
+        # Each arm's first trial leads, so that an arm which the server refuses is found at once.
+        return [*{key.arm: key for key in reversed(self.declared)}.values(), *self.declared]
 
-    def ladders_ahead(self) -> list[tuple[str, str]]:
-        return [] if self._may_stop_early else self.ladders
+    def horizons_ahead(self) -> list[LogId]:
+        return [] if self._may_stop_early else [log for log in self.logs if log.kind == "horizon"]
 
     def finish(self, nodeid: str) -> None:
         self.unfinished.discard(nodeid)
-        if nodeid in self._place_among_fellows:
+        if nodeid in self._place_among_siblings:
             name = self.tests[nodeid].name
             if self._arms_asked.pop(nodeid, set()) != self._usual_arms[name]:
-                self._fellows[name] = []
+                self._siblings[name] = []
 
     def still_to_count(self) -> list[TrialKey] | None:
         """The trials of the accuracy tests that have not finished, or None if they are unknown."""

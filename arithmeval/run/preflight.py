@@ -6,117 +6,115 @@ from arithmeval.core.errors import Stop
 from arithmeval.core.formatting import count
 from arithmeval.core.trial import TrialKey
 from arithmeval.run.cost import describe_cost, describe_missing
-from arithmeval.run.horizons import Horizons
 from arithmeval.run.ledger import Ledger
+from arithmeval.run.logs import horizon_budget, requests_to_record
 from arithmeval.run.plan import Plan, PlannedTest
-from arithmeval.run.sources import Source
+from arithmeval.run.source import Source
+from arithmeval.storage.ladder_log import LadderLog
+from arithmeval.storage.log_id import LogId
+from generators.problem import OPERATORS
 
 
-class Notices:
+class Preflight:
     """No request is sent before the user has been told that some will be."""
 
     def __init__(self, source: Source, announce: Callable[[str], None]) -> None:
+        self.notes: dict[str, str] = {}
+        """For the end of the run: a sentence on each kind of test that was left out."""
         self._source = source
+        self._settings = source.settings
         self._announce = announce
-        self._has_asked = False
+        self._has_announced = False
 
-    def warn(self, warning: str) -> None:
-        self._announce(f"Warning: {warning}")
+    def unwanted(self, tests: list[PlannedTest], markers: frozenset[str]) -> set[str]:
+        """The searches and horizons to deselect, given the markers that `-m` names."""
+        searches = [test for test in tests if test.kind == "search" and "search" not in markers]
+        horizons = [test for test in tests if test.kind == "horizon"]
+        left_out = self._unwanted_searches(searches) + self._unwanted_horizons(horizons, markers)
+        return {test.nodeid for test in left_out}
 
-    def asking(self, cost: str) -> None:
-        self._announce(f"Asking {self._source.settings.prompting.model}: {cost}.")
-        if not self._has_asked:
-            self._has_asked = True
-            for line in self._source.opening_lines():
-                self._announce(line)
+    def check(self, plan: Plan, ledger: Ledger) -> None:
+        """Announce the cost, or stop a replay that has no recording at all."""
+        source = self._source
+        for warning in filter(None, [*self._settings.warnings, *map(self._mismatch, plan.logs)]):
+            self._announce(f"Warning: {warning}")
+        if source.recorder:
+            logs = {log: requests_to_record(source, log) for log in plan.logs}
+            if cost := describe_cost(self._settings, source.unrecorded(plan.declared), logs):
+                self._announce_cost(cost)
+        elif not source.recording.folder.exists():
+            ledger.missing_trials.update(plan.declared)
+            ledger.missing_logs.update(plan.logs)
+            if missing := describe_missing(source, plan, ledger):
+                raise Stop(missing)
 
-    def before_asking(self, plan: Plan, key: TrialKey, learned: list[TrialKey]) -> None:
-        """The cost of tests that did not declare their trials."""
-        if lacking := _lacking(self._source, learned):
-            self.asking(f"{describe_cost(self._source.settings, lacking)} in the {key.arm} arm")
-        elif not self._has_asked and _lacking(self._source, [key]):
-            self.asking(f"as many requests as {count(len(plan.unfinished), 'test')} call for")
+    def before_asking(self, plan: Plan, key: TrialKey, test: str) -> None:
+        """Announce the cost of tests that did not declare their trials."""
+        if unrecorded := self._source.unrecorded(plan.learn(key, test)):
+            self._announce_cost(f"{describe_cost(self._settings, unrecorded)} in the {key.arm} arm")
+        elif not self._has_announced and self._source.unrecorded([key]):
+            tests = count(len(plan.unfinished), "test")
+            self._announce_cost(f"as many requests as {tests} call for")
 
+    def _announce_cost(self, cost: str) -> None:
+        self._announce(f"Asking {self._settings.prompting.model}: {cost}.")
+        if self._settings.is_live and not self._has_announced:
+            command = self._settings.commands.resume(self._source.recording.folder)
+            self._announce(f"If it is stopped, to finish this run: {command}")
+        self._has_announced = True
 
-def check(source: Source, plan: Plan, ledger: Ledger, horizons: Horizons, notices: Notices) -> None:
-    """Announce the cost, or stop a replay that has no recording at all."""
-    for warning in source.settings.warnings:
-        notices.warn(warning)
-    for ladder in dict.fromkeys(plan.ladders):
-        if mismatch := horizons.mismatch(ladder):
-            notices.warn(mismatch)
-    if not source.asks and source.recording.folder.exists():
-        return
-    trials = _lacking(source, plan.declared)
-    tests = [test for test in plan.tests.values() if not test.may_be_skipped]
-    searches = {
-        test.name for test in tests if test.kind == "search" and not _is_recorded(source, test)
-    }
-    ladders = [(ladder, horizons.trials_to_pay_for(ladder)) for ladder in plan.ladders]
-    if source.asks:
-        unpaid = [(arm, asked) for (arm, _), asked in ladders if asked]
-        if cost := describe_cost(source.settings, trials, len(searches), unpaid):
-            notices.asking(cost)
-        return
-    ledger.missing_trials.update(trials)
-    ledger.missing_searches.update(searches)
-    ledger.missing_horizons.update({ladder: horizons.lacking(ladder) for ladder in plan.ladders})
-    if missing := describe_missing(source, plan, ledger):
-        raise Stop(missing)
+    def _mismatch(self, log_id: LogId) -> str:
+        """A warning where the options are not those that a recorded horizon was made with."""
+        options = self._settings.options
+        if log_id.kind != "horizon" or (options.seed is None and not options.horizon_budget):
+            return ""
+        if not isinstance(log := self._source.readable_log(log_id), LadderLog):
+            return ""
+        name = f"the horizon of {log.arm} {OPERATORS[log.operator]}"
+        suits = log.suits(options.seed)
+        if self._source.recorder:
+            return "" if suits else f"{name} replaces its recording of seed {log.seed}."
+        if suits and horizon_budget(self._settings, log) <= log.budget:
+            return ""
+        return f"{name} replays as recorded, with seed {log.seed} and {count(log.budget, 'trial')}."
 
+    def _unwanted_searches(self, searches: list[PlannedTest]) -> list[PlannedTest]:
+        settings, baseline = self._settings, self._settings.baseline
+        if not settings.scope.selection.drawn:
+            # Searches draw problems of their own, which a user who brought a file did not ask for.
+            return searches
+        if self._source.recorder or settings.manifest is None:
+            return []
+        # An arm that was accepted, or added, without its searches does not fail the replay.
+        accepted = baseline.searches if baseline else {}
+        searched = {
+            test.arm for test in searches if test.name in accepted or self._is_recorded(test)
+        }
+        left_out = [test for test in searches if test.arm not in (None, *searched)]
+        if not (left_out and (baseline or searched)):
+            return []
+        arms = ", ".join(sorted({str(test.arm) for test in left_out}))
+        self.notes["search"] = f"No search is recorded in {arms}, so those were left out."
+        settings.commands = settings.commands.without_searches(
+            [test.nodeid for test in left_out], every_one=left_out == searches
+        )
+        return left_out
 
-def unwanted(
-    source: Source, ledger: Ledger, tests: list[PlannedTest], markers: frozenset[str]
-) -> set[str]:
-    """Nobody pays for a horizon without naming it, and replay runs those that are recorded."""
-    searches = [test for test in tests if test.kind == "search"]
-    horizons = [test for test in tests if test.kind == "horizon"]
-    left_out = []
-    if "search" not in markers:
-        # Searches draw problems of their own, which a user who brought a file did not ask for.
-        if source.settings.scope.selection.drawn:
-            left_out += _of_arms_never_searched(source, searches)
-            ledger.unsearched_arms = sorted({str(test.arm) for test in left_out})
-            if left_out:
-                nodeids = [test.nodeid for test in left_out]
-                source.leave_out_searches(nodeids, every_one=left_out == searches)
-        else:
-            left_out += searches
-    if source.asks:
-        left_out += horizons * ("horizon" not in markers)
-    else:
-        unrecorded = [test for test in horizons if not _is_recorded(source, test)]
-        # With none recorded, one who names them is told how to record them.
-        ledger.selection_pays_for_horizons = "horizon" in markers and unrecorded == horizons
-        if not ledger.selection_pays_for_horizons:
-            left_out += unrecorded
-            ledger.horizon_tests_left_out = len(unrecorded) * ("horizon" in markers)
-    return {test.nodeid for test in left_out}
+    def _unwanted_horizons(
+        self, horizons: list[PlannedTest], markers: frozenset[str]
+    ) -> list[PlannedTest]:
+        """Nobody pays for a horizon without naming it, and replay runs those that are recorded."""
+        if self._source.recorder:
+            return [] if "horizon" in markers else horizons
+        unrecorded = [test for test in horizons if not self._is_recorded(test)]
+        if "horizon" in markers and unrecorded == horizons:
+            # The run then says how to record them.
+            return []
+        if "horizon" in markers and unrecorded:
+            tests = count(len(unrecorded), "test was", "tests were")
+            self.notes["horizon"] = f"{tests} left out, since no horizon is recorded for them."
+        return unrecorded
 
-
-def _of_arms_never_searched(source: Source, searches: list[PlannedTest]) -> list[PlannedTest]:
-    """An arm that was accepted, or added, without its searches does not fail the replay."""
-    baseline, manifest = source.settings.baseline, source.manifest
-    if source.asks or manifest is None:
-        return []
-    accepted = baseline.searches if baseline else {}
-    searched = {
-        test.arm for test in searches if test.name in accepted or _is_recorded(source, test)
-    }
-    return [
-        test for test in searches if (baseline or searched) and test.arm not in (None, *searched)
-    ]
-
-
-def _is_recorded(source: Source, test: PlannedTest) -> bool:
-    recording = source.recording
-    if test.kind == "search":
-        return recording.search_path(test.name).exists()
-    if test.arm and test.operator:
-        return recording.ladder_path(test.arm, test.operator).exists()
-    return (recording.folder / "horizons").exists()
-
-
-def _lacking(source: Source, keys: list[TrialKey]) -> list[TrialKey]:
-    usable = (key for key in keys if source.supports(key.arm) and key.arm not in source.refusals)
-    return [key for key in usable if not source.recording.holds(key)]
+    def _is_recorded(self, test: PlannedTest) -> bool:
+        recording = self._source.recording
+        return recording.log_path(test.log).exists() if test.log else recording.has_horizons()

@@ -5,9 +5,10 @@ for the whole run, no request is paid twice, and workers need neither a key nor 
 """
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from arithmeval.config.settings import Settings
 from arithmeval.core.errors import (
@@ -19,172 +20,252 @@ from arithmeval.core.errors import (
     ToolsUnsupported,
     TrialError,
 )
-from arithmeval.core.results import Horizon, Search, Verdict
+from arithmeval.core.results import Horizon, Results, Search, Verdict
+from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.tool import Json
 from arithmeval.core.trial import Trial, TrialKey
 from arithmeval.grading.grade import grade
-from arithmeval.run import preflight
-from arithmeval.run.expectations import Expectations
-from arithmeval.run.horizons import Horizons
-from arithmeval.run.ledger import Ledger
+from arithmeval.run.ending import Ending, Finished
+from arithmeval.run.ledger import Ledger, too_many_errors
+from arithmeval.run.logs import find_horizon, summarise_search
+from arithmeval.run.outcome import Facts
 from arithmeval.run.plan import Plan, PlannedTest
-from arithmeval.run.regression import judge_gate
+from arithmeval.run.preflight import Preflight
 from arithmeval.run.scheduler import BATCH, Scheduler
-from arithmeval.run.search_result import summarise
-from arithmeval.run.sources import open_source
-from arithmeval.run.verdict import errors_beyond_limit, too_many_errors
+from arithmeval.run.source import Source
+from arithmeval.storage.log_id import LogId
+from arithmeval.storage.recording import Log
 from arithmeval.storage.search_log import SearchLog
 
 
+class Spent(NamedTuple):
+    requests: int = 0
+    retries: int = 0
+    trials: int = 0
+
+
 class Run:
-    """Implements `RunApi`, which says what each of those methods is for."""
+    """Tests call `start` and `ask`, and other callers `measure`. `finish` ends a run of tests."""
 
     def __init__(
-        self, settings: Settings, announce: Callable[[str], None] = lambda _: None
+        self,
+        settings: Settings,
+        announce: Callable[[str], None] = lambda _: None,
+        *,
+        base: Results | None = None,
     ) -> None:
         self.settings = settings
-        self.source = open_source(settings)
-        self.ledger = Ledger(settings.scope)
-        self.plan = Plan([], window=0, may_stop_early=False)
-        self.expectations = Expectations(
-            baseline=settings.baseline,
-            tolerance=settings.tolerance,
-            fresh=self.source.is_fresh,
-            strict=settings.options.strict,
-            accept=settings.options.accept,
-        )
-        self._notices = preflight.Notices(self.source, announce)
+        self._source = Source(settings)
+        self._recorder = self._source.recorder
+        self._ledger = Ledger(settings.scope)
+        self._preflight = Preflight(self._source, announce)
+        self._ending = Ending(self._source, self._ledger, base, _replay_logs)
+        self._plan = Plan([])
         self._planning = threading.Lock()
-        self._errors_ahead: set[TrialKey] = set()
-        self._scheduler = Scheduler(self._work, threads=self.source.threads)
-        self._horizons = Horizons(self.source, self._ask_together)
+        self._errors: set[TrialKey] = set()
+        self._threads = settings.options.concurrency if self._recorder else 0
+        self._trials = Scheduler(self._work, threads=self._threads)
+        self._horizons = Scheduler(self._find_horizon, threads=self._threads)
+
+    def measure(
+        self, keys: list[TrialKey], logs: Iterable[Log] = ()
+    ) -> tuple[Results, set[TrialKey]]:
+        """Measure trials and logs outside any test. Also returns the trials not recorded."""
+        for key in keys:
+            with suppress(NotRecorded, NeverRan, ToolsUnsupported):
+                self.ask(key)
+        for log in logs:
+            try:
+                if isinstance(log, SearchLog):
+                    self.finish_search(log, is_new=False, error=None)
+                else:
+                    self.horizon(log.id)
+            except (NotRecorded, ToolsUnsupported):
+                self._ledger.missing_trials.update(self._source.unrecorded(log.trial_keys()))
+                if isinstance(log, SearchLog):
+                    lost = Search(name=log.name, arm="", asked=0, error="a cassette is missing")
+                    self._ledger.searches[log.name] = lost
+        return self._ending.results(self._plan, self._ledger.trials()), self._ledger.missing_trials
+
+    def finish(self, facts: Facts, *, verbose: bool = False) -> Finished | None:
+        """Decide the outcome and write what it allows. None if no test used the model.
+
+        `facts` has those that only pytest knows.
+        """
+        self.close(at_once=facts.interrupted)
+        if not (self._plan.tests or self._ledger.is_in_use()):
+            return None
+        finished = self._ending.finish(self._plan, facts, verbose=verbose)
+        return finished._replace(lines=[*self._preflight.notes.values(), *finished.lines])
+
+    def close(self, *, at_once: bool = False) -> None:
+        """Stop asking. Trials in flight are paid for, so they finish unless `at_once`."""
+        self._trials.cancel_queue()
+        if self._recorder:
+            if at_once:
+                self._recorder.asker.throttle.halt("The run was interrupted.")
+            else:
+                self._trials.wait_for_running()
+            self._recorder.asker.close()
+
+    @property
+    def spent(self) -> Spent:
+        if not self._recorder:
+            return Spent()
+        throttle = self._recorder.asker.throttle
+        return Spent(throttle.sent, throttle.retries, self._recorder.trials_recorded)
+
+    def progress(self) -> tuple[list[Trial], set[TrialKey]]:
+        """The trials that count so far, and all that are expected to."""
+        return self._ledger.trials(), self._plan.expected.copy()
+
+    def planned_tests(self) -> list[str]:
+        return sorted(self._plan.tests)
+
+    def select(self, tests: list[str]) -> None:
+        """Name these tests in every command that is printed from now on."""
+        self.settings.commands = self.settings.commands.selecting(*tests)
+
+    def test_finished(self, test: str) -> None:
+        self._plan.finish(test)
+
+    # Tests call the methods below. Under xdist these calls cross to the controller.
 
     def unwanted(self, tests: list[PlannedTest], markers: frozenset[str]) -> set[str]:
-        return preflight.unwanted(self.source, self.ledger, tests, markers)
+        """The searches and horizons to deselect, given the markers that `-m` names."""
+        return self._preflight.unwanted(tests, markers)
 
     def start(self, tests: list[PlannedTest], *, may_stop_early: bool, has_horizons: bool) -> None:
+        """Take the selected tests. Every worker sends the same."""
         with self._planning:
-            if self.plan.tests:
-                return
-            window = self.source.threads or BATCH
-            self.plan = Plan(
-                tests, window=window, may_stop_early=may_stop_early, has_horizons=has_horizons
-            )
-            with suppress(Stop, BadInput), self._noting():
-                preflight.check(self.source, self.plan, self.ledger, self._horizons, self._notices)
+            if not self._plan.tests:
+                window = self._threads or BATCH
+                self._plan = Plan(tests, window, may_stop_early, has_horizons)
+                with suppress(Stop, BadInput), self._tracking_stops():
+                    self._preflight.check(self._plan, self._ledger)
 
-    def ask(self, key: TrialKey, *, test: str, counts: bool) -> Trial:
-        with self._noting(key.arm):
+    def ask(self, key: TrialKey, *, test: str = "", counts: bool = True) -> Trial:
+        """Get a trial, which may be an error. Only one that `counts` is part of the accuracy."""
+        with self._tracking_stops(key.arm):
             with self._planning:
-                if self.source.asks:
-                    self._notices.before_asking(self.plan, key, self.plan.learn(key, test))
-                ahead = self.plan.ahead(key, test)
-            self._scheduler.run_ahead(ahead)
+                if self._recorder:
+                    self._preflight.before_asking(self._plan, key, test)
+                ahead = self._plan.ahead(key, test)
+            self._trials.run_ahead(ahead)
             trial = self._trial(key, counts=counts)
         if not trial.measured:
-            self.ledger.tests_with_errors.add(test)
-            if key in self.ledger.excused:
+            self._ledger.tests_with_errors.add(test)
+            if key in self._ledger.excused:
                 raise NeverRan(trial.error)
         return trial
 
     def can_ask(self, key: TrialKey) -> bool:
-        return self.source.asks or self.source.recording.holds(key)
+        return self._source.can_answer(key)
 
-    def search_log(self, name: str, arm: str | None, drawn_with: Json) -> SearchLog | None:
-        try:
-            with self._noting(arm):
-                return self.source.search_log(name, arm, drawn_with)
-        except NotRecorded:
-            self.ledger.missing_searches.add(name)
-            raise
+    def search_log(self, log_id: LogId, drawn_with: Json, *, test: str) -> SearchLog | None:
+        """The examples to run again, or None if Hypothesis is to draw new ones."""
+        with self._tracking_log(log_id, test):
+            log = self._source.log(log_id)
+        if not isinstance(log, SearchLog):
+            return None
+        if self.settings.options.search_budget is None:
+            # A recording's own budget beats the default.
+            drawn_with = drawn_with | {"budget": log.drawn_with.get("budget")}
+        return None if self._recorder and log.drawn_with != drawn_with else log
 
     def finish_search(self, log: SearchLog, *, is_new: bool, error: str | None) -> Search:
-        with self._noting():
-            search = summarise(log, lambda key: self._trial(key, counts=False), error)
-            self.ledger.searches[log.name] = search
-            if is_new:
-                self.source.save_log(log)
+        with self._tracking_stops():
+            trials = [self._trial(key, counts=False) for key in log.trial_keys()]
+            search = self._ledger.searches[log.name] = summarise_search(log, trials, error)
+            if is_new and self._recorder:
+                self._recorder.save_log(log)
         return search
 
-    def horizon(self, arm: str, operator: str, *, test: str, may_ask: bool) -> Horizon:
-        try:
-            with self._noting(arm):
-                planned = self.plan.tests.get(test)
-                unmarked = planned and planned.kind != "horizon"
-                recorded = self.source.recording.ladder_path(arm, operator).exists()
-                if not may_ask and (self.source.asks or (unmarked and not recorded)):
-                    raise BadInput("A horizon is asked only by a test marked so, under -m horizon.")
-                horizon = self._horizons.find((arm, operator), self.plan.ladders_ahead())
-        except NotRecorded:
-            self.ledger.missing_horizons[arm, operator] = self._horizons.lacking((arm, operator))
-            self.ledger.tests_lacking_horizons.add(test)
-            raise
+    def horizon(self, log_id: LogId, *, test: str = "", may_ask: bool = False) -> Horizon:
+        with self._tracking_log(log_id, test):
+            planned = self._plan.tests.get(test)
+            unmarked = planned and planned.kind != "horizon"
+            recorded = self._source.recording.log_path(log_id).exists()
+            if not may_ask and (self._recorder or (unmarked and not recorded)):
+                raise BadInput("A horizon is asked only by a test marked so, under -m horizon.")
+            self._horizons.run_ahead(self._plan.horizons_ahead())
+            horizon = self._ledger.horizons[log_id] = self._horizons.result(log_id)
         for trial in horizon.trials:
-            # Replayed errors come from the ladder's log, and so were never asked of the run.
+            # Replayed errors come from the log, so the ledger has not seen them.
             if not trial.measured:
-                self.ledger.add(trial, counts=False)
-        self.ledger.horizons[arm, operator] = horizon
+                self._ledger.add(trial, counts=False)
         return horizon
 
     def gate(self) -> Verdict | None:
-        self.plan.gate_demanded = True
-        if (pending := self.plan.still_to_count()) is None:
+        """The gate's verdict so far, or None if only the end of the run can give one."""
+        self._plan.gate_demanded = True
+        if (keys := self._plan.still_to_count()) is None:
             return None
         # Under xdist other workers may not be done, so their trials are waited for.
-        trials = {trial.key: trial for trial in self.ledger.trials()}
-        with self._noting():
-            for key in pending:
+        pending = []
+        with self._tracking_stops():
+            for key in keys:
                 with suppress(NotRecorded, ToolsUnsupported, ArmRefused):
-                    trials.setdefault(key, self._scheduler.result(key))
-        if self.ledger.missing_trials or errors_beyond_limit(self.ledger, list(trials.values())):
+                    pending.append(self._trials.result(key))
+        trials = self._ledger.trials(pending)
+        if self._ledger.missing_trials or self._ledger.excess_errors(trials):
             return None
-        return judge_gate(self.source, list(trials.values()), demanded=True)
-
-    def stop_asking(self, *, at_once: bool) -> None:
-        """Trials in flight are paid for, so they finish unless the user cannot wait."""
-        self._scheduler.cancel_queue()
-        if at_once:
-            self.source.halt("The run was interrupted.")
-        else:
-            self._scheduler.wait_for_running()
-        self.source.close()
+        return self._ending.gate(self._plan, self._ending.results(self._plan, trials))
 
     @contextmanager
-    def _noting(self, arm: str | None = None) -> Iterator[None]:
-        """The one place where the ledger learns that the run, or an arm, cannot go on."""
+    def _tracking_stops(self, arm: str | None = None) -> Iterator[None]:
+        """Tell the ledger when the run, or an arm, cannot go on."""
         # Replies that are paid for are still delivered after a stop.
-        if self.ledger.stop and not self.source.spent.requests:
-            raise self.ledger.stop.with_traceback(None)
+        if self._ledger.stop and not self.spent.requests:
+            raise self._ledger.stop.with_traceback(None)
         try:
             yield
         except (Stop, BadInput) as stop:
-            self.ledger.stop = self.ledger.stop or stop
+            self._ledger.stop = self._ledger.stop or stop
             raise
         except ArmRefused as refusal:
-            self.ledger.refusals[arm or ""] = str(refusal)
+            self._ledger.refusals[arm or ""] = str(refusal)
             raise
 
-    def _ask_together(self, keys: list[TrialKey]) -> list[Trial]:
-        self._scheduler.run_ahead(keys)
-        if not all(map(self.can_ask, keys)):
-            raise NotRecorded
-        return [self._trial(key, counts=False) for key in keys]
+    @contextmanager
+    def _tracking_log(self, log_id: LogId, test: str) -> Iterator[None]:
+        try:
+            with self._tracking_stops(log_id.arm):
+                yield
+        except NotRecorded:
+            self._ledger.missing_logs[log_id] = test
+            raise
+
+    def _find_horizon(self, log_id: LogId) -> Horizon:
+        def ask(keys: list[TrialKey]) -> list[Trial]:
+            self._trials.run_ahead(keys)
+            if not all(map(self.can_ask, keys)):
+                raise NotRecorded
+            # Any tolerance but the default would pass the misses at large sizes.
+            return [
+                grade(key, self.settings.arms[key.arm], trial.conversation, Tolerance())
+                if (trial := self._trial(key, counts=False)).measured
+                else trial
+                for key in keys
+            ]
+
+        return find_horizon(self._source, log_id, ask)
 
     def _trial(self, key: TrialKey, *, counts: bool) -> Trial:
         try:
-            trial = self._scheduler.result(key)
+            trial = self._trials.result(key)
         except NotRecorded:
-            self.ledger.missing_trials.add(key)
+            self._ledger.missing_trials.add(key)
             raise NotRecorded from None
         if trial.problem is not key.problem:
             # Equal problems share one conversation, but may come from different places.
             trial = replace(trial, key=key)
-        self.ledger.add(trial, counts=counts)
+        self._ledger.add(trial, counts=counts)
         return trial
 
     def _work(self, key: TrialKey) -> Trial:
         try:
-            conversation = self.source.conversation(key)
+            conversation = self._source.conversation(key)
         except NotRecorded:
             raise
         except TrialError as error:
@@ -193,10 +274,15 @@ class Run:
         return grade(key, self.settings.arms[key.arm], conversation, self.settings.tolerance)
 
     def _note_error(self, key: TrialKey, error: TrialError) -> None:
-        if isinstance(error, NeverRan) and not self.source.asks and self.settings.baseline:
-            self.ledger.excused.add(key)
-        if self.source.is_fresh and key in self.plan.expected:
-            # A night that can no longer pass is not paid for to its end.
-            self._errors_ahead.add(key)
-            if reason := too_many_errors(len(self._errors_ahead), len(self.plan.expected)):
-                self.source.halt(f"{reason} Last: {error}")
+        if not self._recorder:
+            if isinstance(error, NeverRan) and self.settings.baseline:
+                self._ledger.excused.add(key)
+        elif self.settings.is_live and key in self._plan.expected:
+            # Stop once errors exceed their limit, since the run can no longer pass.
+            self._errors.add(key)
+            if reason := too_many_errors(len(self._errors), len(self._plan.expected)):
+                self._recorder.asker.throttle.halt(f"{reason} Last: {error}")
+
+
+def _replay_logs(settings: Settings, logs: list[Log]) -> Results:
+    return Run(settings).measure([], logs)[0]

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from arithmeval.core.trial import TrialKey
+from arithmeval.storage.log_id import LogId
 from arithmeval.storage.stored import StoredProblem
 from arithmeval.storage.versioned import FileKind
 
@@ -25,6 +26,10 @@ class LadderLog:
     def suits(self, seed: int | None) -> bool:
         """A recording's own seed stands unless another is given."""
         return seed in (None, self.seed)
+
+    @property
+    def id(self) -> LogId:
+        return LogId("horizon", self.operator, self.arm)
 
     def trial_keys(self) -> list[TrialKey]:
         return [TrialKey(self.arm, problem) for problem in self.problems]

@@ -5,11 +5,10 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
-from arithmeval.conversation.agent import converse_with_agent
-from arithmeval.conversation.loop import APIS, converse
-from arithmeval.conversation.types import RequestedCall
 from arithmeval.core.arm import ArmSpec
 from arithmeval.core.errors import BadInput, NeverRan, NotRecorded, Stop, TrialError
 from arithmeval.core.formatting import shown
@@ -19,16 +18,21 @@ from arithmeval.storage.atomic import PARTIAL_SUFFIX, create_atomically, write_a
 from arithmeval.storage.baseline import BASELINE_FILE, Baseline
 from arithmeval.storage.cassette import TrialCassette
 from arithmeval.storage.ladder_log import LADDER_FILE, LadderLog
+from arithmeval.storage.log_id import FOLDERS, LogId
 from arithmeval.storage.manifest import Manifest, read_manifest, write_manifest
 from arithmeval.storage.names import cassette_name, safe_name
 from arithmeval.storage.search_log import SEARCH_FILE, SearchLog
-from arithmeval.storage.versioned import MALFORMED, fault
-from generators.problem import OPERATORS
+from arithmeval.storage.versioned import MALFORMED, FileKind, fault
 
 MANIFEST = "recording.json"
 BASELINE = "baseline.json"
 RESULTS = "results.json"
+_CASSETTES_TRIED = 3
 _MEND = "--arith-mode record mends it."
+
+Log = SearchLog | LadderLog
+"""The trials of a search or a horizon, which chose them as it went. Each has an `id`."""
+_LOG_FILES: dict[str, FileKind[Any]] = {"search": SEARCH_FILE, "horizon": LADDER_FILE}
 
 
 class Recording:
@@ -39,11 +43,8 @@ class Recording:
     def cassette_path(self, key: TrialKey) -> Path:
         return self.folder / f"{safe_name(key.arm)}/{cassette_name(key)}"
 
-    def search_path(self, name: str) -> Path:
-        return self.folder / "searches" / f"{safe_name(name)}.json"
-
-    def ladder_path(self, arm: str, operator: str) -> Path:
-        return self.folder / "horizons" / f"{safe_name(arm)}-{OPERATORS[operator]}.json"
+    def log_path(self, log_id: LogId) -> Path:
+        return self.folder / log_id.path
 
     def holds(self, key: TrialKey) -> bool:
         return self.cassette_path(key).exists()
@@ -52,17 +53,10 @@ class Recording:
         return iter((self.folder / safe_name(arm)).glob("*.json"))
 
     def replay(self, prompting: Prompting, arm: ArmSpec, key: TrialKey) -> Conversation:
-        """No tool and no agent runs: what they gave is in the cassette."""
+        """Return the recorded conversation. No tool and no agent runs."""
         path = self.cassette_path(key)
-
-        def recorded_outputs(calls: list[RequestedCall]) -> list[str]:
-            return APIS[prompting.api].last_outputs(cassette.next_request(), len(calls))
-
         try:
-            cassette = TrialCassette.load(path)
-            if arm.agent:
-                return converse_with_agent(prompting, key.problem, cassette.play)
-            return converse(prompting, arm, key.problem, cassette.play, recorded_outputs)
+            return TrialCassette.load(path).replay(prompting, arm, key.problem)
         except FileNotFoundError:
             raise NotRecorded(f"{key.problem} is not recorded in the {key.arm} arm") from None
         except NeverRan:
@@ -71,15 +65,12 @@ class Recording:
             raise TrialError(f"{shown(path)} is damaged ({fault(error)}). {_MEND}") from None
 
     def server(self, manifest: Manifest | None) -> str | None:
-        """The base URL in a cassette. It is only ever printed, as advice."""
-        if manifest is None:
-            return None
-        endpoint = f"/{APIS[manifest.prompting.api].ENDPOINT}"
-        for arm in manifest.arms:
-            with suppress(*MALFORMED, OSError, StopIteration, BadInput):
-                url = TrialCassette.load(next(self.cassettes_of(arm))).url
-                if url.endswith(endpoint):
-                    return url.removesuffix(endpoint)
+        """The base URL in the cassettes. No request is ever sent there because of this."""
+        for arm in manifest.arms if manifest else ():
+            for path in islice(self.cassettes_of(arm), _CASSETTES_TRIED):
+                with suppress(*MALFORMED, OSError, BadInput):
+                    if url := TrialCassette.load(path).base_url:
+                        return url
         return None
 
     def read_manifest(self) -> Manifest | None:
@@ -88,24 +79,32 @@ class Recording:
     def read_baseline(self) -> Baseline | None:
         return BASELINE_FILE.read_if_present(self.folder / BASELINE)
 
-    def read_searches(self) -> list[SearchLog]:
-        return [SEARCH_FILE.read(path) for path in sorted(self.folder.glob("searches/*.json"))]
+    def read_log(self, log_id: LogId) -> Log | None:
+        return _LOG_FILES[log_id.kind].read_if_present(self.log_path(log_id))
 
-    def read_ladders(self) -> list[LadderLog]:
-        logs = {
-            path: LADDER_FILE.read(path) for path in sorted(self.folder.glob("horizons/*.json"))
-        }
-        for path, log in logs.items():
-            if path != (place := self.log_path(log)):
-                raise BadInput(
-                    f"For the horizon in it, {shown(path)} should be named {place.name}."
-                )
-        return list(logs.values())
+    def read_logs(self, *kinds: str) -> list[Log]:
+        """Every log of these kinds, or of all."""
+        logs: list[Log] = []
+        for kind in kinds or FOLDERS:
+            for path in sorted(self.folder.glob(f"{FOLDERS[kind]}/*.json")):
+                logs.append(log := _LOG_FILES[kind].read(path))
+                if path != (place := self.log_path(log.id)):
+                    raise BadInput(
+                        f"For the {kind} in it, {shown(path)} should be named {place.name}."
+                    )
+        return logs
 
-    def log_path(self, log: SearchLog | LadderLog) -> Path:
-        if isinstance(log, SearchLog):
-            return self.search_path(log.name)
-        return self.ladder_path(log.arm, log.operator)
+    def has_horizons(self) -> bool:
+        return any(self.folder.glob(f"{FOLDERS['horizon']}/*.json"))
+
+    def has_only_horizons(self, manifest: Manifest) -> bool:
+        """Whether every cassette belongs to a horizon, so that no run has chosen its problems."""
+        with suppress(BadInput):
+            if self.has_horizons() and not ((baseline := self.read_baseline()) and baseline.trials):
+                keys = (key for log in self.read_logs("horizon") for key in log.trial_keys())
+                theirs = set(map(self.cassette_path, keys))
+                return all(theirs.issuperset(self.cassettes_of(arm)) for arm in manifest.arms)
+        return False
 
     @contextmanager
     def changing(self) -> Iterator[None]:
@@ -139,17 +138,14 @@ class Recording:
 
     def update_manifest(self, change: Callable[[Manifest | None], Manifest]) -> Manifest:
         with self.changing():
-            held = self.read_manifest()
-            if (changed := change(held)) != held:
+            stored = self.read_manifest()
+            if (changed := change(stored)) != stored:
                 write_manifest(self.folder / MANIFEST, changed)
             return changed
 
-    def write_log(self, log: SearchLog | LadderLog) -> None:
+    def write_log(self, log: Log) -> None:
         with self._stop_if_unwritable():
-            if isinstance(log, SearchLog):
-                SEARCH_FILE.write(self.log_path(log), log)
-            else:
-                LADDER_FILE.write(self.log_path(log), log)
+            _LOG_FILES[log.id.kind].write(self.log_path(log.id), log)
 
     def write_baseline(self, baseline: Baseline) -> None:
         BASELINE_FILE.write(self.folder / BASELINE, baseline)

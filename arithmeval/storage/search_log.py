@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from arithmeval.core.trial import TrialKey
+from arithmeval.storage.log_id import LogId
 from arithmeval.storage.stored import StoredKey, problem_of_row, problem_row
 from arithmeval.storage.versioned import FileKind
 from generators import AnyProblem
@@ -32,6 +33,10 @@ class SearchLog:
     drawn_with: dict[str, Any]
     examples: Annotated[list[Example], Field(min_length=1)]
     out_of_budget: bool = False
+
+    @property
+    def id(self) -> LogId:
+        return LogId("search", self.name)
 
     def trial_keys(self) -> list[TrialKey]:
         return list(dict.fromkeys(key for example in self.examples for key in example.asked))

@@ -15,5 +15,5 @@ def settings(folder, ini=None, **flags):
 
 def ask(folder, problem="3 + 4", arm="plain", **flags):
     run = Run(settings(folder, **{"model": "scripted", "cases": "1", **flags}))
-    with closing(run.source):
-        return run.ask(TrialKey(arm, parse_problem(problem)), test="", counts=True)
+    with closing(run):
+        return run.ask(TrialKey(arm, parse_problem(problem)))

@@ -1,0 +1,76 @@
+"""A baseline as trials, and adding a run's outcomes to it."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from arithmeval.config.settings import Settings
+from arithmeval.core.errors import TrialError
+from arithmeval.core.tolerance import Tolerance
+from arithmeval.core.trial import Conversation, Trial, TrialKey
+from arithmeval.grading.grade import grade
+from arithmeval.storage.baseline import Baseline
+from arithmeval.storage.manifest import Manifest
+from arithmeval.storage.recording import Recording
+from arithmeval.storage.versioned import DamagedFile
+from generators import AnyProblem, restore
+
+
+def accepted_keys(baseline: Baseline, known: list[AnyProblem]) -> list[TrialKey]:
+    """The baseline's trials. A question in words is found only among the `known` problems."""
+    by_text = {str(problem): problem for problem in reversed(known)}
+    keys = []
+    for entry in baseline.trials:
+        name, _, text = entry.partition(": ")
+        arm, _, sample = name.partition("#")
+        with suppress(ValueError):
+            keys.append(TrialKey(arm, by_text.get(text) or restore(text), int(sample or 0)))
+    return keys
+
+
+def accepted_trials(settings: Settings, baseline: Baseline) -> list[Trial]:
+    """The baseline's trials with their replies, read as this release reads a reply."""
+    manifest, recording, found = settings.manifest, Recording(settings.folder), []
+    # A user's test may ask a question that the recording's scope does not list.
+    known = [*(manifest.scope.problems if manifest else ()), *settings.scope.problems]
+    current, stale = baseline.graded_as_now(baseline.tolerance), set(baseline.stale)
+    for key in accepted_keys(baseline, known):
+        outcome = baseline.trials[str(key)]
+        trial = _replayed(recording, manifest, key, baseline.tolerance)
+        if trial is None:
+            lost = Conversation(question=str(key.problem), text="(its cassette cannot be read)")
+            trial = Trial(key=key, conversation=lost, outcome=outcome)
+        elif current and str(key) not in stale and key.problem.terms:
+            trial = replace(trial, outcome=outcome)
+        found.append(trial)
+    return found
+
+
+def accept(recording: Recording, outcomes: Baseline, known: list[AnyProblem]) -> None:
+    """Write these outcomes over the recording's baseline, or in place of a damaged one."""
+    with recording.changing():
+        older = None
+        with suppress(DamagedFile):
+            older = recording.read_baseline()
+        recording.write_baseline(regraded(recording, outcomes.over(older), known))
+
+
+def regraded(recording: Recording, baseline: Baseline, known: list[AnyProblem]) -> Baseline:
+    """The baseline with each stale trial graded again from its cassette."""
+    if not (stale := set(baseline.stale)) or not (manifest := recording.read_manifest()):
+        return baseline
+    keys = accepted_keys(baseline, known + manifest.scope.problems)
+    found = (
+        _replayed(recording, manifest, key, baseline.tolerance) for key in keys if str(key) in stale
+    )
+    return Baseline.of(baseline.tolerance, filter(None, found), []).over(baseline)
+
+
+def _replayed(
+    recording: Recording, manifest: Manifest | None, key: TrialKey, tolerance: Tolerance
+) -> Trial | None:
+    if manifest is None or (arm := manifest.arms.get(key.arm)) is None:
+        return None
+    try:
+        return grade(key, arm, recording.replay(manifest.prompting, arm, key), tolerance)
+    except TrialError:
+        return None

@@ -1,0 +1,129 @@
+"""Asks what a recording lacks, and stores each reply with the settings that it was made with."""
+
+import threading
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from arithmeval.config.settings import Settings
+from arithmeval.core.errors import OutOfRequests, Stop, ToolsUnsupported
+from arithmeval.core.formatting import shown
+from arithmeval.core.trial import Conversation, TrialKey
+from arithmeval.run.asker import Asker
+from arithmeval.storage.atomic import write_atomically
+from arithmeval.storage.cassette import TrialCassette
+from arithmeval.storage.live_run import RUN, RUN_FILE, LiveRun
+from arithmeval.storage.manifest import Manifest
+from arithmeval.storage.recording import RESULTS, Log, Recording
+
+
+class Recorder:
+    def __init__(self, settings: Settings, recording: Recording, manifest: Manifest | None) -> None:
+        self.asker = Asker(settings)
+        self.manifest = manifest
+        self.trials_recorded = 0
+        self.tools_unsupported = ""
+        self.pending_logs: list[Log] = []
+        """Written at the end of the run, if its outcome allows."""
+        self._settings = settings
+        self._recording = recording
+        self._started = datetime.now(UTC)
+        self._declared: set[str] = set()
+        self._declaring = threading.Lock()
+
+    def record(self, key: TrialKey) -> Conversation:
+        cassette, arm = TrialCassette(), self._settings.arms[key.arm]
+        try:
+            conversation = self.asker.ask(key, cassette)
+            self._declare(key)
+            theirs = self._recording.add_cassette(cassette, self._settings.prompting, arm, key)
+            if arm.tools and self.tools_unsupported:
+                raise self._tools_come_and_go()
+        except ToolsUnsupported as error:
+            self.tools_unsupported = str(error)
+            if self._has_tool_cassettes():
+                raise self._tools_come_and_go() from None
+            raise
+        except Stop as stop:
+            # Under the cap, trials that have requests set aside may still finish.
+            if not isinstance(stop, OutOfRequests):
+                self.asker.throttle.halt(str(stop))
+            raise
+        self.trials_recorded += 1
+        return theirs or conversation
+
+    def save_log(self, log: Log) -> None:
+        """Write the log at once into a new recording. An older one changes only at the end."""
+        if self._settings.manifest and not self._settings.is_live:
+            self.pending_logs.append(log)
+        else:
+            self._recording.write_log(log)
+
+    def finish_manifest(self, *, measured: bool) -> None:
+        """Store what only the whole run could show: its date, its notes and the lack of tools."""
+        if not (self.manifest or (measured and self._recording.folder.exists())):
+            return
+
+        def updated(stored: Manifest | None) -> Manifest:
+            stored = stored or self._new_manifest()
+            no_tools = stored.tools_unsupported or bool(self.tools_unsupported)
+            day = f"{datetime.now(UTC):%Y-%m-%d}" if self.trials_recorded else ""
+            return replace(
+                stored,
+                last_recorded=max(stored.last_recorded, day),
+                notes=stored.notes | dict(self._settings.options.note),
+                tools_unsupported=no_tools and not self._has_tool_cassettes(),
+            )
+
+        self.manifest = self._recording.update_manifest(updated)
+        self._recording.remove_partial_files()
+
+    def _tools_come_and_go(self) -> Stop:
+        """Stop the run: dropping the arm would leave a score of the few trials that got through."""
+        reason = "The server takes tools in some requests but not in others"
+        self.asker.throttle.halt(message := f"{reason}: {self.tools_unsupported}")
+        return Stop(message)
+
+    def _has_tool_cassettes(self) -> bool:
+        with_tools = (name for name, arm in self._settings.arms.items() if arm.tools)
+        return any(any(self._recording.cassettes_of(name)) for name in with_tools)
+
+    def _declare(self, key: TrialKey) -> None:
+        """Add the trial's arm to the manifest, before the arm's first cassette is written."""
+        settings, recording, arm = self._settings, self._recording, key.arm
+
+        def with_arm(stored: Manifest | None) -> Manifest:
+            stored, spec = stored or self._new_manifest(), settings.arms[arm]
+            arm_changed = stored.arms.get(arm, spec) != spec and any(recording.cassettes_of(arm))
+            if arm_changed or stored.prompting != settings.prompting:
+                raise Stop(f"Another run has recorded other settings in {shown(recording.folder)}.")
+            if key.problem in settings.scope.problems and recording.has_only_horizons(stored):
+                # Nobody has chosen its problems and arms yet.
+                new = self._new_manifest()
+                arms = new.arms | stored.arms
+                stored = replace(stored, scope=new.scope, tolerance=new.tolerance, arms=arms)
+            return replace(stored, arms=stored.arms | {arm: spec})
+
+        with self._declaring:
+            if arm not in self._declared:
+                self.manifest = recording.update_manifest(with_arm)
+                # results.json is now stale.
+                (recording.folder / RESULTS).unlink(missing_ok=True)
+                self._declared.add(arm)
+
+    def _new_manifest(self) -> Manifest:
+        settings, folder = self._settings, self._recording.folder
+        if settings.is_live:
+            commands = replace(settings.commands, flags=settings.commands.flags | {"accept": []})
+            command = commands.for_marker("accuracy").resume(folder)
+            RUN_FILE.write(folder / RUN, LiveRun(complete_command=command))
+            write_atomically(folder.parent / ".gitignore", "*\n")
+        return Manifest(
+            prompting=settings.prompting,
+            arms={name: settings.arms[name] for name in settings.scope.arms},
+            scope=settings.scope,
+            tolerance=settings.tolerance,
+            recorded=f"{self._started:%Y-%m-%dT%H:%M:%SZ}",
+            last_recorded=f"{self._started:%Y-%m-%d}",
+            notes=dict(settings.options.note),
+            compared_with=settings.folder.name if settings.is_live else None,
+        )
