@@ -100,8 +100,8 @@ def pair(text: str, form: str = "KEY=VALUE") -> tuple[str, str]:
 
 
 def param(text: str) -> tuple[list[str], Any]:
-    from arithmeval.conversation.secrets import fault_of_param
     from arithmeval.core.arm import BUILT_BY_THE_LOOP
+    from arithmeval.core.credentials import fault_of_param
 
     key, written = pair(text)
     path = key.split(".")

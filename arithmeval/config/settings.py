@@ -11,8 +11,8 @@ from arithmeval.config.given import Given
 from arithmeval.config.options import Options
 from arithmeval.config.prompting import choose_arms, choose_prompting, differences
 from arithmeval.config.scope import check_scope, choose_scope
-from arithmeval.conversation.secrets import holds_secret
 from arithmeval.core.arm import ArmSpec
+from arithmeval.core.credentials import holds_secret
 from arithmeval.core.errors import BadInput
 from arithmeval.core.formatting import shown
 from arithmeval.core.prompting import Prompting

@@ -63,6 +63,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 def _activate(config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any]) -> None:
     from arithmeval.core.errors import BadInput, require_own_generators
+    from arithmeval.core.secrets import hide
 
     try:
         require_own_generators()
@@ -70,4 +71,4 @@ def _activate(config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any])
 
         activate(config, flags, ini)
     except BadInput as error:
-        raise pytest.UsageError(str(error)) from None
+        raise pytest.UsageError(hide(str(error))) from None

@@ -7,7 +7,7 @@ import pytest
 
 from arithmeval.config.given import Given
 from arithmeval.config.settings import resolve
-from arithmeval.plugin import fixtures, remote
+from arithmeval.plugin import fixtures, remote, secrets
 from arithmeval.plugin.collection import Collection
 from arithmeval.plugin.context import Context
 from arithmeval.plugin.execution import Execution
@@ -43,6 +43,7 @@ def activate(config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any]) 
     register = config.pluginmanager.register
     config.stash[fixtures.CONTEXT], config.stash[fixtures.RUN] = context, run
     register(fixtures, "arithmeval-fixtures")
+    register(secrets, "arithmeval-secrets")
     register(Collection(context, run), "arithmeval-collection")
     register(Execution(context, run, config), "arithmeval-execution")
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from arithmeval.config.commands import Commands
 from arithmeval.config.scope import DRAWING
 from arithmeval.config.settings import Settings
-from arithmeval.conversation.secrets import shown_url
+from arithmeval.core.credentials import shown_url
 from arithmeval.core.formatting import count, shown
 from arithmeval.core.results import Results
 from arithmeval.core.scope import Scope

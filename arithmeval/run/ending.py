@@ -123,7 +123,7 @@ class Ending:
             instruction=prompting.instruction,
             division_note=prompting.division_note,
             problems=scope.selection.describe(),
-            seed=scope.selection.seed if scope.selection.drawn else None,
+            seed=scope.selection.seed if scope.selection.is_seeded else None,
             sigma=scope.selection.sigma,
             repeats=len(scope.problems) - len(set(scope.problems)),
             notes=manifest.notes if manifest else {},

@@ -93,7 +93,9 @@ class Recorder:
 
         def with_arm(stored: Manifest | None) -> Manifest:
             stored, spec = stored or self._new_manifest(), settings.arms[arm]
-            arm_changed = stored.arms.get(arm, spec) != spec and any(recording.cassettes_of(arm))
+            arm_changed = spec.request_changes(stored.arms.get(arm, spec)) and any(
+                recording.cassettes_of(arm)
+            )
             if arm_changed or stored.prompting != settings.prompting:
                 raise Stop(f"Another run has recorded other settings in {shown(recording.folder)}.")
             if key.problem in settings.scope.problems and recording.has_only_horizons(stored):

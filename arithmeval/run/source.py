@@ -1,7 +1,6 @@
 """Where conversations come from: a recording and, unless the mode is replay, a recorder."""
 
 from contextlib import suppress
-from dataclasses import fields
 from datetime import UTC, datetime
 from functools import cached_property
 
@@ -96,10 +95,7 @@ class Source:
         """The refusal of each arm that is declared otherwise than when it was recorded."""
         refusals = {}
         for name, recorded in self._manifest.arms.items() if self._manifest else ():
-            ours = self.settings.arms.get(name, recorded)
-            changed = [
-                f.name for f in fields(ours) if getattr(ours, f.name) != getattr(recorded, f.name)
-            ]
+            changed = self.settings.arms.get(name, recorded).request_changes(recorded)
             if changed and any(self.recording.cassettes_of(name)):
                 refusals[name] = advice.changed_arm(self.settings, self.recording, name, changed)
         return refusals

@@ -59,8 +59,8 @@ class Recording:
             return TrialCassette.load(path).replay(prompting, arm, key.problem)
         except FileNotFoundError:
             raise NotRecorded(f"{key.problem} is not recorded in the {key.arm} arm") from None
-        except NeverRan:
-            raise NeverRan(f"the model never ran for the recorded reply. {_MEND}") from None
+        except NeverRan as error:
+            raise NeverRan(f"the recorded reply cannot be graded: {error}. {_MEND}") from None
         except (*MALFORMED, OSError, TrialError) as error:
             raise TrialError(f"{shown(path)} is damaged ({fault(error)}). {_MEND}") from None
 

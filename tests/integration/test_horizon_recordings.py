@@ -39,7 +39,7 @@ def test_a_horizon_that_outlives_its_baseline_says_so(project, server):
     project.record("--arith-cases=1", "--arith-arms=plain", "--arith-accept")
     assert "Carried over" not in project.record(*ONE).summary
     server.script = wrong_when(lambda _: True)
-    assert project.live("--arith-accept").status == 0
+    assert project.paste(project.live(), "To make it the baseline:").status == 0
     ran = project.replay(SHORT, "--arith-results=r.json")
     assert "Carried over from before this baseline" in ran.summary
     project.run("arithmeval", "report", "r.json", "-o", "r.md")
@@ -90,8 +90,8 @@ def test_a_horizon_replays_in_an_arm_that_has_nothing_else(project):
     project.record("--arith-cases=1", "--arith-accept")
     project.record("-m", "horizon", "-k", "multiply", SHORT, "--arith-arms=steps")
     ran = project.replay("-m", "horizon")
-    assert (ran.status, "horizon    steps" in ran.summary) == (0, True)
-    assert "horizon" not in project.replay("--arith-arms=plain").summary.partition("accuracy")[0]
+    assert (ran.status, "steps   multiply" in ran.summary) == (0, True)
+    assert "Horizons" not in project.replay("--arith-arms=plain").summary.partition("accuracy")[0]
     shutil.rmtree(project.recording / "horizons")
     assert project.replay("-m", "horizon").status == 2
 
