@@ -69,7 +69,8 @@ def _scaled(quantity: Quantity, question: Question, request: Request) -> list[De
     if request.scale:
         in_that_scale = shift(amount, -request.scale)
         if not quantity.scale:
-            return [amount, in_that_scale]
+            # Any small number, taken to be in full, would round to an answer of zero.
+            return [amount, in_that_scale] if question.answer else [amount]
         answer_is_in_full = question.answer.adjusted() >= request.scale
         return [in_that_scale, amount] if answer_is_in_full else [in_that_scale]
     # A question whose facts are in millions may well have its answer in millions.

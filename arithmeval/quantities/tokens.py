@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from arithmeval.quantities import literals
 from arithmeval.quantities.notation import BOLD, IN_ACCOUNTS, plain
-from arithmeval.quantities.quantity import CODES, SYMBOLS, Quantity
+from arithmeval.quantities.quantity import CODES, PERCENT, SYMBOLS, Quantity
 
 
 def words(text: str) -> frozenset[str]:
@@ -78,7 +78,7 @@ def numbers_in(text: str) -> list[Decimal]:
 def _number(match: re.Match[str], pending: dict[str, str]) -> Token:
     kind = "number" if match["number"] else "spelled"
     quantity = literals.read_quantity(match)
-    if quantity and "currency" in pending and quantity.unit not in CODES:
+    if quantity and "currency" in pending and quantity.unit not in (*CODES, PERCENT):
         quantity = quantity._replace(unit=pending["currency"])
     token = Token(kind, match[kind].lower(), quantity, "bold" in pending, bool(match["suffix"]))
     return _bracketed(token) if "in_accounts" in pending else token

@@ -56,6 +56,7 @@ def test_labelled_replies(row):
             ["$1,615.9 million", "1,616", "$1,615,900,000", "$1.616bn", r"\boxed{1.616} billion"],
             ["$1,617 million", "$1,616 billion", "$1,616 thousand"],
         ),
+        ("0", IN_MILLIONS, ["$0 million", "0"], ["411", "$411 million"]),
         ("2", "Sales were $5 million and costs $3 million. Profit?", ["$2 million"], ["$2bn"]),
         (
             "-8%",
