@@ -6,6 +6,7 @@ import json
 import pytest
 
 from arithmeval.conversation.loop import converse
+from arithmeval.conversation.reply import read_reply
 from arithmeval.conversation.types import Response
 from arithmeval.core.arm import ArmSpec
 from arithmeval.core.errors import NeverRan
@@ -297,6 +298,14 @@ def test_a_recorded_reply_in_which_the_model_never_ran(api):
     prompting, arm = Prompting(model="scripted", api=api), ArmSpec(name="plain")
     with pytest.raises(NeverRan):
         converse(prompting, arm, restore("3 + 4"), lambda *_: reply, list)
+
+
+@pytest.mark.parametrize("reason", ["network_error", "moonrise"])
+def test_a_reply_that_an_earlier_release_took_for_finished_is_left_out_of_replay(reason):
+    body = envelope("chat", text="7")
+    finish(body, reason)
+    with pytest.raises(NeverRan, match=reason):
+        read_reply("chat/completions", {}, Response(status=200, text=json.dumps(body)))
 
 
 def test_a_compressed_body_is_stored_decoded(ask, api, tmp_path):

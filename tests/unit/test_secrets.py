@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from arithmeval.config.prompting import prompt_warnings
 from arithmeval.core.credentials import fault_of_param, holds_secret, shown_url
 from arithmeval.core.prompting import Prompting
 from arithmeval.core.secrets import alike, hide, hide_in_message, shell_join
@@ -165,6 +166,13 @@ def test_a_stored_prompt_is_alike_only_where_its_secret_differs(system, expected
     stored = Prompting(model="m", system="Use ([redacted]) now")
     given = replace(stored, system=system)
     assert alike(stored, given) is alike(given, stored) is expected
+
+
+def test_asking_with_a_prompt_that_lost_its_secret_is_warned_of():
+    given = Prompting(model="m", system=f"Use {KEY}")
+    assert prompt_warnings(given, []) == []
+    (warning,) = prompt_warnings(replace(given, system=hide(given.system)), [])
+    assert warning.startswith("--arith-system had a secret")
 
 
 def test_a_printed_command_names_the_key_by_its_variable():
