@@ -1,33 +1,28 @@
 """The docs' commands run, and the output that they show is what is printed."""
 
+import csv
 import json
 import re
 import shlex
 import shutil
+import subprocess
 
 import pytest
 
 from arithmeval.config.options import OPTIONS
-from tests.support.project import ROOT
+from tests.support.project import ROOT, environment
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-FINANCE = """
-import generators
-
-def run_formula(formula):
-    return f"{generators.restore(formula).result:f}"
-
-async def assistant(question):
-    return run_formula(question.removeprefix("What is ").rstrip("?"))
-"""
+WALKTHROUGH = ROOT / "docs/walkthrough.md"
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
 
 
-def commands(language):
-    found = [(page, block) for page in PAGES for block in blocks(page, language)]
+def commands(language, *tested_elsewhere):
+    pages = (page for page in PAGES if page.stem not in (WALKTHROUGH.stem, *tested_elsewhere))
+    found = [(page, block) for page in pages for block in blocks(page, language)]
     runnable = r"(?m)^(pytest|arithmeval) " if language == "sh" else ""
     return [
         pytest.param(block, id=page.stem) for page, block in found if re.search(runnable, block)
@@ -56,12 +51,12 @@ def test_commands_that_need_a_server(project, server, block):
     for words in (words for words in lines if words[:1] in (["pytest"], ["arithmeval"])):
         if words[:2] == ["arithmeval", "promote"]:
             words[2] = next(project.folder.glob("runs/*-*"))
-        online = any(word in ("record", "live", "ask") for word in words)
+        online = any(word in ("record", "live", "ask", "run") for word in words)
         ran = project.run(*words, *[f"--arith-base-url={server.url}"] * online)
         assert ran.status == 0, ran.text
 
 
-@pytest.mark.parametrize("block", commands("python"))
+@pytest.mark.parametrize("block", commands("python", "arms"))
 def test_python_examples(project, server, block):
     if "pandas" in block:
         (project.folder / "cassettes").symlink_to(ROOT / "cassettes")
@@ -69,7 +64,6 @@ def test_python_examples(project, server, block):
         assert "wrong_operand" in project.run("example").text
         return
     if "def test_" not in block:
-        project.write("finance.py", FINANCE)
         project.append("conftest.py", block)
         arm = re.search(r'Arm\("(\w+)"', block)
         ran = project.record(f"--arith-arms={arm[1]}" if arm else "--arith-distributions=percent")
@@ -79,6 +73,37 @@ def test_python_examples(project, server, block):
     assert project.record("test_example.py", "-m", "", "--arith-search-budget=20").status == 0
     server.stop()
     assert " passed" in project.pytest("test_example.py").text
+
+
+def test_the_walkthrough(project, server, tmp_path):
+    """Its files are saved and its commands run in order, from an empty folder."""
+    project.folder = tmp_path / "new"
+    project.folder.mkdir()
+    answers = dict(row[:2] for row in csv.reader(blocks(WALKTHROUGH, "csv")[0].splitlines()))
+    server.script = lambda asked: answers[asked.question]
+    env = {"OPENAI_BASE_URL": server.url, "GIT_CONFIG_GLOBAL": str(tmp_path / "gitconfig")}
+    (tmp_path / "gitconfig").write_text("[user]\nname = A\nemail = a@example.invalid\n")
+    steps = r"(?:`([\w.]+)`:)?\n\n```(\w+)\n(.*?)```"
+    printed = []
+    for name, language, block in re.findall(steps, WALKTHROUGH.read_text("utf-8"), re.DOTALL):
+        if language == "diff":
+            old, new = (line[1:] for line in block.splitlines())
+            project.write(name, (project.folder / name).read_text("utf-8").replace(old, new))
+        elif language != "sh":
+            project.write(name, block)
+        for words in map(shlex.split, block.splitlines() if language == "sh" else ()):
+            if words[0] == "git":
+                subprocess.run(words, cwd=project.folder, env=environment(env), check=True)
+            else:
+                printed.append(project.run(*words, env=env))
+                assert printed[-1].status == 0, printed[-1].text
+    assert "100.0%" in printed[0].text
+    assert "same" in printed[-1].text
+    assert len(server.requests) == 6
+    server.stop()
+    # This is the workflow's first check.
+    checked = project.pytest("--arith-rerun", "--arith-against=main")
+    assert (checked.status, "same" in checked.text) == (0, True), checked.text
 
 
 def test_every_option_is_documented():

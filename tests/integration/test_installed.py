@@ -11,19 +11,26 @@ import pytest
 from tests.support.project import ROOT, Project, contents
 
 
-def test_a_wheel_holds_a_suite_that_gives_the_checkouts_scorecard(project, tmp_path):
-    build = sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """The environment in which a wheel, built from the checkout, is imported in its place."""
+    folder = tmp_path_factory.mktemp("wheel")
+    build = sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
-    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
-    installed = {"PYTHONPATH": str(tmp_path / "site")}
-    assert (tmp_path / "site/arithmeval/report/page/trials.js").exists()
+    zipfile.ZipFile(next(folder.glob("*.whl"))).extractall(folder / "site")
+    assert (folder / "site/arithmeval/report/page/trials.js").exists()
     # pytest goes through this list in every project.
-    assert len(contents(tmp_path / "site")) < 250
+    assert len(contents(folder / "site")) < 250
+    return {"PYTHONPATH": str(folder / "site")}
+
+
+def test_a_wheel_holds_a_suite_that_gives_the_checkouts_scorecard(project, installed, tmp_path):
     with project.start("arithmeval", "init", tmp_path / "new", env=installed) as init:
         assert "cd " in init.communicate()[0]
     project.write("pytest.ini", "[pytest]")
     with project.start("arithmeval", "ask", "221 * 645", env=installed) as ask:
         assert "replayed" in ask.communicate()[0]
+    assert (tmp_path / "new/examples/business.csv").exists()
     assert (tmp_path / "new/.github/workflows/nightly.yml").exists()
     assert contents(tmp_path / "new/cassettes") == contents(ROOT / "cassettes")
     project.folder = tmp_path / "new"
@@ -33,6 +40,26 @@ def test_a_wheel_holds_a_suite_that_gives_the_checkouts_scorecard(project, tmp_p
     assert (ours.status, theirs.status) == (0, 0)
     assert "smollm2-1.7b-instruct: 800 trials" in ours.summary
     assert ours.summary == theirs.summary
+
+
+def test_a_wheel_ranks_models_from_an_empty_folder(project, server, installed, tmp_path):
+    project.folder = tmp_path / "empty"
+    project.folder.mkdir()
+
+    def run(*words):
+        with project.start("arithmeval", "run", *words, env=installed) as process:
+            text = process.communicate()[0]
+        assert process.returncode == 0, text
+        return text
+
+    assert "smollm2-1.7b-instruct" in run("-k", "tool and linear and add")
+    assert os.listdir(project.folder) == ["report.html"]
+    words = "first", "second", "--cases=1", "--arms=plain", f"--base-url={server.url}"
+    run(*words)
+    assert len(server.requests) == 16
+    assert run(*words).count("100.0%") == 2
+    assert len(server.requests) == 16
+    assert sorted(os.listdir(project.folder)) == ["cassettes", "report.html"]
 
 
 @pytest.mark.parametrize("module", ["generators.py", "generators/own.py"])

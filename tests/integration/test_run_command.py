@@ -1,0 +1,181 @@
+"""`arithmeval run`, from a folder that has no suite."""
+
+import csv
+import json
+import shlex
+import signal
+import threading
+
+import pytest
+
+from arithmeval.cli import main, run_suite
+from arithmeval.config.commands import Commands
+from tests.support.project import QUICK, Finished, Project, contents
+from tests.support.server import failure, perfect, wrong_when
+
+SMALL = "--cases=1", "--distributions=linear"
+OWN_ARM = """
+import arithmeval
+from desk import clerk
+
+arithmeval.register(arithmeval.Arm("clerk", agent=clerk))
+"""
+# It keeps the first model that it is given, as an agent that is built once does.
+DESK = """
+built = {}
+
+def clerk(question, client, model):
+    messages = [{"role": "user", "content": question}]
+    reply = client.chat.completions.create(model=built.setdefault(1, model), messages=messages)
+    return reply.choices[0].message.content
+"""
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    # A project above the folder has no say in the run.
+    (tmp_path / "pytest.ini").write_text("[pytest]\naddopts = --no-such-flag\narith_cases = 99\n")
+    (tmp_path / "conftest.py").write_text("raise SystemExit")
+    (tmp_path / "empty").mkdir()
+    monkeypatch.chdir(tmp_path / "empty")
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9/v1")
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", QUICK["PYTEST_DISABLE_PLUGIN_AUTOLOAD"])
+    monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
+    return tmp_path / "empty"
+
+
+@pytest.fixture
+def cli(folder, capfd):
+    def call(*words):
+        status = main(words)
+        return Finished(status, "".join(capfd.readouterr()))
+
+    return call
+
+
+@pytest.fixture
+def run(cli, server):
+    return lambda *words: cli("run", f"--base-url={server.url}", *words)
+
+
+def names(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
+def test_models_are_ranked_and_one_failure_loses_no_other(run, folder, server):
+    def script(asked):
+        if asked.body["model"] == "absent":
+            return failure(404, "The model `absent` does not exist", code="model_not_found")
+        return wrong_when(lambda asked: asked.body["model"] == "weak")(asked)
+
+    server.script = script
+    ran = run("weak", "absent", *SMALL, "strong", "--price=weak=1,2,0.5", "--report=all.csv")
+    assert ran.status == 2, ran.text
+    assert ran.text.startswith(
+        "To be spent in all: about 36 requests.\n  weak: about 12 requests, or $"
+    )
+    assert ran.text.index("100.0%") < ran.text.index(" 0.0%")
+    assert "does not exist" in ran.text
+    assert "--arith-" not in ran.text
+    assert names(folder) == ["all.csv", "cassettes"]
+    rows = list(csv.DictReader((folder / "all.csv").read_text("utf-8-sig").splitlines()))
+    assert [row["model"] for row in rows] == 8 * ["weak"] + 8 * ["strong"]
+
+
+def test_a_recording_is_reused_grown_guarded_and_kept_by_init(run, cli, folder, server, tmp_path):
+    server.script = wrong_when(lambda asked: asked.problem.operator == "/")
+    assert run("mine", *SMALL, "--arms=plain").status == 0
+    assert names(folder) == ["cassettes", "report.html"]
+    before = contents(folder / "cassettes")
+    assert cli("run", "mine").status == 0
+    assert (len(server.requests), contents(folder / "cassettes")) == (4, before)
+
+    ran = run("mine", "--cases=2", "--arms=plain,steps")
+    assert (ran.status, len(server.requests)) == (0, 16), ran.text
+
+    path = folder / "cassettes/mine/baseline.json"
+    path.write_text(path.read_text().replace('"wrong"', '"correct"', 1))
+    before = contents(folder / "cassettes")
+    ran = run("mine")
+    assert (ran.status, contents(folder / "cassettes")) == (1, before)
+    assert "The baseline has correct, but this run has wrong" in ran.text
+    assert cli(*ran.command_after("as the baseline:")[1:]).status == 0
+
+    before = contents(folder / "cassettes")
+    assert cli("init", ".").status == 0
+    assert contents(folder / "cassettes") == before
+    project = Project(tmp_path / "unused")
+    project.folder = folder
+    ran = project.pytest()
+    assert (ran.status, "mine: 16 trials" in ran.summary, len(server.requests)) == (0, True, 16)
+
+
+def test_the_folders_own_arms_and_settings_and_one_cap_for_all(run, folder, server):
+    (folder / "conftest.py").write_text(OWN_ARM)
+    (folder / "desk.py").write_text(DESK)
+    (folder / "pytest.ini").write_text("[pytest]\narith_arms = clerk\n")
+    ran = run("one", "two", *SMALL, "--max-requests=6", "--results=out.json")
+    assert ran.status == 2, ran.text
+    assert [asked.body["model"] for asked in server.requests] == 4 * ["one"] + 2 * ["two"]
+    assert json.loads((folder / "out-one.json").read_text())["verdict"]["status"] == 0
+    made = {"cassettes", "report.html", "out-one.json", "out-two.json"}
+    assert set(names(folder)) == made | {"conftest.py", "desk.py", "pytest.ini"}
+
+
+def test_ctrl_c_keeps_the_replies_and_starts_no_other_model(project, folder, server):
+    project.folder, arrived, release = folder, threading.Event(), threading.Event()
+
+    def script(asked):
+        if len(server.requests) > 2:
+            arrived.set()
+            release.wait(60)
+        return perfect(asked)
+
+    server.script = script
+    words = "one", "two", *SMALL, "--concurrency=1", "-k", "plain", f"--base-url={server.url}"
+    with project.start("arithmeval", "run", *words) as process:
+        assert arrived.wait(60)
+        process.send_signal(signal.SIGINT)
+        text = process.communicate(timeout=60)[0]
+    release.set()
+    assert (process.returncode, "Traceback" in text, "not started" in text) == (2, False, True)
+    assert len(list(folder.glob("cassettes/one/plain/*"))) == 2
+    assert len(server.requests) == 3
+
+
+def test_a_broken_conftest_is_named_before_anything_is_sent(run, folder, server):
+    (folder / "conftest.py").write_text("import arithmeval\narithmeval.register('clerk')\n")
+    ran = run("mine")
+    assert (ran.status, server.requests, names(folder)) == (4, [], ["conftest.py"])
+    assert 'conftest.py", line 2' in ran.text
+    assert "site-packages" not in ran.text
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["a", "--cases=many"], "--cases: 'many'"),
+        (["a", "b", "--name=x"], "--name is for one model"),
+        ([], "No model is named"),
+        (["a", "--colour"], "unrecognized arguments"),
+    ],
+)
+def test_bad_input(run, folder, words, message):
+    ran = run(*words)
+    assert (ran.status, message in ran.text, names(folder)) == (4, True, []), ran.text
+
+
+def test_a_process_that_dies_is_not_a_pass(run, monkeypatch):
+    monkeypatch.setattr(run_suite.sys, "executable", "false")
+    ran = run("mine")
+    assert (ran.status, "ended early" in ran.text) == (2, True)
+
+
+def test_printed_commands_have_this_commands_spelling():
+    tests = "tests/evals", "-k", "add", "--config-file=x.ini"
+    flags = {"cases": ["3"], "strict": ["true"]}
+    commands = Commands(model="a b", name="x", flags=flags, server="http://h/v1", tests=tests)
+    start = ["arithmeval", "run", "a b", "--name", "x", "--cases=3"]
+    recorded = shlex.split(commands.for_run().record("--arith-accept"))
+    assert recorded == [*start, "--base-url=http://h/v1", "--accept", "-k", "add"]
+    assert shlex.split(commands.for_run().replay()) == [*start, "--mode=replay", "-k", "add"]
