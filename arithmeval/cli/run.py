@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from textwrap import indent
 from typing import Any
 
 from arithmeval.cli import suite
@@ -14,7 +15,7 @@ from arithmeval.cli.run_suite import own_settings, run_job, suite_arguments
 from arithmeval.cli.shipped import shipped_model, shipped_suite
 from arithmeval.config.options import BY_NAME
 from arithmeval.core.errors import BadInput
-from arithmeval.core.formatting import count, shown
+from arithmeval.core.formatting import shown
 from arithmeval.core.results import Results
 from arithmeval.report import horizons, leaderboard, rules, scorecard, setups
 from arithmeval.report.document import Block, Grid, Verbatim, as_text
@@ -25,7 +26,6 @@ from arithmeval.storage.names import safe_name
 from arithmeval.storage.recording import MANIFEST, Recording
 
 _HOW_TO_MEASURE = "arithmeval run MODEL --base-url URL"
-_STATES = {0: "done", 1: "failed", 2: "stopped", 4: "stopped"}
 _SHIPPED = (
     "This folder has no recording, so that was the shipped one. To measure a model of your own:\n"
     f"  {_HOW_TO_MEASURE}"
@@ -48,6 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
         jobs = _jobs(models, arguments, options, scratch, stack)
         outcomes = _run_all(jobs, options, scratch)
     runs = [each.results for each in outcomes.values() if each.results and _has_replies(each)]
+    print()
     _print(_summary(runs, outcomes, verbose=arguments.verbose))
     if any(each.interrupted for each in outcomes.values()) and arguments.mode == "record":
         _print(["Every reply so far is recorded. The same command goes on from there."])
@@ -153,8 +154,10 @@ def _run_all(jobs: dict[str, Job], options: dict[str, Any], scratch: Path) -> di
             continue
         outcome = outcomes[label] = run_job(replace(job, requests_before=sent), scratch)
         sent = None if sent is None or outcome.requests is None else sent + outcome.requests
-        if asks and len(jobs) > 1 and (outcome.requests or outcome.status):
-            _print([f"{label}: {_STATES[outcome.status]}."])
+        if len(jobs) > 1 and outcome.status:
+            _print([f"{label} did not pass. The reason is at the end."])
+        elif len(jobs) > 1 and outcome.notes:
+            _print(_under(label, as_text(map(_respelled, outcome.notes))))
     return {label: outcomes[label] for label in jobs}
 
 
@@ -188,7 +191,7 @@ def _has_replies(outcome: Outcome) -> bool:
 
 
 def _summary(runs: list[Results], outcomes: dict[str, Outcome], *, verbose: bool) -> list[Block]:
-    """One model's scorecard, or one ranking of several. What to do next comes last."""
+    """One model's scorecard, or one ranking of several. The failures come last."""
     if len(outcomes) == 1:
         [outcome] = outcomes.values()
         notes = [_respelled(note) for note in outcome.notes]
@@ -207,17 +210,15 @@ def _summary(runs: list[Results], outcomes: dict[str, Outcome], *, verbose: bool
     # A fault in the options or the server is the same for every model, and is told once.
     labels: dict[str, list[str]] = {}
     for label, outcome in outcomes.items():
-        if text := as_text(map(_respelled, outcome.notes)):
-            labels.setdefault(text, []).append(label)
+        if outcome.status:
+            labels.setdefault(as_text(map(_respelled, outcome.notes)), []).append(label)
     for text, group in labels.items():
-        indented = "\n".join(f"  {line}".rstrip() for line in text.split("\n"))
-        blocks += "", f"{', '.join(group)}:", Verbatim(indented)
-    if failed := [label for label, outcome in outcomes.items() if outcome.status]:
-        blocks += (
-            "",
-            f"Of {count(len(outcomes), 'model')}, these did not pass: {', '.join(failed)}.",
-        )
+        blocks += "", *_under(f"{', '.join(group)} did not pass", text)
     return blocks
+
+
+def _under(title: str, text: str) -> list[Block]:
+    return [f"{title}:", Verbatim(indent(text, "  "))]
 
 
 def _respelled(note: Any) -> Any:

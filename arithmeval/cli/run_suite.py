@@ -76,7 +76,7 @@ def run_job(job: Job, scratch: Path) -> Outcome:
         died = f"Its process ended early, with status {process.returncode}."
         outcome = Outcome(status=2, notes=[Verbatim(died)], requests=None)
     if interrupted:
-        outcome.interrupted, outcome.status = True, max(outcome.status, 2)
+        outcome.interrupted, outcome.status = True, 2
         if not outcome.results:
             outcome.notes = ["The run was interrupted."]
     return outcome

@@ -38,10 +38,12 @@ class Command:
         self._terminal = terminal
         self._failures: list[str] = []
         self.outcome = Outcome()
+        self.has_settings = False
 
     def adapt(self, settings: Settings) -> Settings:
         """The settings under `arithmeval run`. A job that only estimates ends here."""
         job, options = self._job, settings.options
+        self.has_settings = True
         if job.only_estimate:
             self.outcome.estimate = Estimate.of(settings)
             pytest.exit("estimated", returncode=0)
@@ -112,7 +114,8 @@ def run_pytest(job: Job) -> Outcome:
     elif status == pytest.ExitCode.NO_TESTS_COLLECTED or not status:
         outcome.status, outcome.notes = 2, ["Nothing was measured: no test was selected."]
     else:
-        outcome.status = 4 if status == pytest.ExitCode.USAGE_ERROR else 2
+        is_bad_input = status == pytest.ExitCode.USAGE_ERROR or not command.has_settings
+        outcome.status = 4 if is_bad_input else 2
         outcome.notes = [Verbatim(_last_lines(printed).removeprefix("ERROR: "))]
     return outcome
 
@@ -152,7 +155,8 @@ def main(job_file: str, outcome_file: str) -> None:
     job = pickle.loads(Path(job_file).read_bytes())
     # The folder's modules can be imported, as in a ready suite, but leave no __pycache__.
     sys.path.insert(0, str(Path.cwd()))
-    sys.dont_write_bytecode = True
+    if Path("conftest.py").exists():
+        sys.dont_write_bytecode = True
     _interrupt_once()
     outcome = run_pytest(job)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
