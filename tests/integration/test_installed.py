@@ -55,11 +55,11 @@ def test_a_wheel_ranks_models_from_an_empty_folder(project, server, installed, t
     assert "smollm2-1.7b-instruct" in run("-k", "tool and linear and add")
     assert os.listdir(project.folder) == ["report.html"]
     words = "first", "second", "--cases=1", "--arms=plain", f"--base-url={server.url}"
-    run(*words)
+    run(*words, "--report=report.md")
     assert len(server.requests) == 16
     assert run(*words).count("100.0%") == 2
     assert len(server.requests) == 16
-    assert sorted(os.listdir(project.folder)) == ["cassettes", "report.html"]
+    assert sorted(os.listdir(project.folder)) == ["cassettes", "report.html", "report.md"]
 
 
 @pytest.mark.parametrize("module", ["generators.py", "generators/own.py"])
