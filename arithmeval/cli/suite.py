@@ -7,6 +7,7 @@ from pathlib import Path
 
 from arithmeval.config.given import Given
 from arithmeval.config.options import OPTIONS
+from arithmeval.config.outputs import check_output
 from arithmeval.core.results import Results
 from arithmeval.plugin.discovery import find_settings
 from arithmeval.run.offline import load_results
@@ -18,8 +19,13 @@ def flags(arguments: argparse.Namespace) -> Given:
 
 
 def load_runs(paths: Iterable[Path], arguments: argparse.Namespace) -> list[Results]:
-    """A price from `--price` or the ini file beats the one that a results file holds."""
-    ini = nearest_ini()
+    """Read the runs of a report. A price given here or in the ini file beats a results file's."""
+    ini, paths = nearest_ini(), list(paths)
+    if output := arguments.output:
+        questions = (
+            ini._replace(texts={"problems": ini.texts.get("problems")}).parse() if ini else {}
+        )
+        check_output("--output", output, [*paths, *questions.values()])
     in_ini = ini._replace(texts={"price": ini.texts.get("price")}).parse() if ini else {}
     prices = dict(in_ini.get("price", ()) + flags(arguments).parse().get("price", ()))
     return [

@@ -111,7 +111,9 @@ class Options:
         repeat=_NEVER,
     )
     api: Literal["responses", "chat"] | None = _option(
-        "API", "responses (default) or chat", read.one_of("responses", "chat")
+        "API",
+        "responses or chat (default: chat, but responses on OpenAI and Azure)",
+        read.one_of("responses", "chat"),
     )
     param: tuple[tuple[list[str], Any], ...] = _many(
         "KEY=VALUE", "a request parameter, such as temperature=0", read.param, secret=True

@@ -28,11 +28,15 @@ def choose_prompting(options: Options, model: str, manifest: Manifest | None) ->
     return replace(prompting, params=params, **options.given(_WORDING))
 
 
-def choose_arms(manifest: Manifest | None) -> dict[str, ArmSpec]:
+def choose_arms(manifest: Manifest | None, *, live: bool) -> dict[str, ArmSpec]:
     """Take each built-in arm as it was recorded, and each of the user's as it is declared."""
-    declared = {name: arms.spec_of(arm) for name, arm in arms.known().items()}
+    recorded = manifest.arms if manifest else {}
+    declared = {
+        name: arms.spec_in_recording(arm, None if live else recorded.get(name))
+        for name, arm in arms.known().items()
+    }
     own = {name: spec for name, spec in declared.items() if name not in arms.BUILT_IN}
-    return declared | (manifest.arms if manifest else {}) | own
+    return declared | recorded | own
 
 
 def differences(ours: Prompting, theirs: Prompting) -> list[str]:

@@ -9,8 +9,10 @@ from arithmeval.config import parsers
 from arithmeval.config.commands import Commands
 from arithmeval.config.given import Given
 from arithmeval.config.options import Options
-from arithmeval.config.prompting import choose_arms, choose_prompting, differences
+from arithmeval.config.outputs import check_outputs
+from arithmeval.config.prompting import choose_arms, choose_prompting, differences, prompt_warnings
 from arithmeval.config.scope import check_scope, choose_scope
+from arithmeval.conversation.providers import default_api
 from arithmeval.core.arm import ArmSpec
 from arithmeval.core.credentials import holds_secret
 from arithmeval.core.errors import BadInput
@@ -54,6 +56,12 @@ class Settings:
         return self.options.mode == "live"
 
     @property
+    def may_change_api(self) -> bool:
+        """Whether the API is ours to choose, since neither the user nor a recording names one."""
+        recorded = self.manifest and self.manifest.prompting.model == self.prompting.model
+        return not (self.options.api or recorded)
+
+    @property
     def search_budget(self) -> int:
         return self.options.search_budget or DEFAULT_SEARCH_BUDGET
 
@@ -87,7 +95,7 @@ def resolve(flags: Given, ini: Given, tests: tuple[str, ...] = ()) -> Settings:
         manifest=manifest,
         baseline=baseline,
         prompting=choose_prompting(options, model, manifest),
-        arms=choose_arms(manifest),
+        arms=choose_arms(manifest, live=options.mode == "live"),
         scope=scope,
         tolerance=_tolerance(options, baseline or manifest),
         commands=Commands(
@@ -101,7 +109,11 @@ def resolve(flags: Given, ini: Given, tests: tuple[str, ...] = ()) -> Settings:
         warnings=warnings,
     )
     check_scope(options, scope, settings.prompting, settings.arms)
-    _check_outputs(options)
+    check_outputs(options, _inputs(settings, ini.parse()))
+    if settings.may_change_api:
+        settings.prompting = _with_default_api(settings)
+    if options.mode != "replay":
+        warnings += prompt_warnings(settings.prompting, map(settings.arms.__getitem__, scope.arms))
     return settings
 
 
@@ -145,11 +157,11 @@ def refuse_to_mix(settings: Settings) -> None:
     if manifest and (made_with := differences(settings.prompting, manifest.prompting)):
         raise BadInput(
             f"{shown(settings.folder)} was recorded with {' and '.join(made_with)}. Other settings "
-            f"need a recording of their own: {_command_for_a_new_recording(settings)}"
+            f"need a recording of their own: {command_for_a_new_recording(settings)}"
         )
 
 
-def _command_for_a_new_recording(settings: Settings) -> str:
+def command_for_a_new_recording(settings: Settings) -> str:
     names = (f"{settings.folder.name}-{number}" for number in range(2, 10_000))
     spare = next(name for name in names if not settings.folder.with_name(name).exists())
     return replace(settings.commands, name=spare).record()
@@ -191,16 +203,24 @@ def _read_baseline(recording: Recording, *, accept: bool) -> Baseline | None:
 
 def _tolerance(options: Options, recorded: Baseline | Manifest | None) -> Tolerance:
     given: dict[str, Any] = {"relative": options.rel_tol, "absolute": options.abs_tol}
-    held = recorded.tolerance if recorded else Tolerance()
-    return replace(held, **{key: value for key, value in given.items() if value is not None})
+    tolerance = recorded.tolerance if recorded else Tolerance()
+    return replace(tolerance, **{key: value for key, value in given.items() if value is not None})
 
 
-def _check_outputs(options: Options) -> None:
-    """Find out now, and not after the run is paid for."""
-    outputs = [("--arith-report", path) for path in options.report]
-    outputs += [("--arith-results", options.results)] if options.results else []
-    outputs += [("--arith-history", options.history / "night.json")] if options.history else []
-    for flag, path in outputs:
-        nearest = next(place for place in (path, *path.parents) if place.exists())
-        if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
-            raise BadInput(f"{flag}: cannot write a file at {shown(path)}")
+def _inputs(settings: Settings, in_ini: dict[str, Any]) -> list[Path]:
+    """What the run reads or was made from, whether or not this run names it."""
+    options, manifest = settings.options, settings.manifest
+    inputs = [settings.folder, options.resume, options.problems, in_ini.get("problems")]
+    if options.against:
+        inputs += [Path(options.against).expanduser(), settings.root / options.against]
+    if manifest and (files := manifest.scope.selection.file):
+        inputs += [settings.root / name for name in files.split(" + ")]
+    # A git ref may have the name of a folder, such as docs.
+    return [each for each in inputs if each and (each == settings.folder or not each.is_dir())]
+
+
+def _with_default_api(settings: Settings) -> Prompting:
+    params = settings.prompting.params
+    for name in settings.scope.arms:
+        params = settings.arms[name].params | params
+    return replace(settings.prompting, api=default_api(settings.options.base_url, params))

@@ -12,6 +12,7 @@ from arithmeval.core.errors import (
     BadInput,
     NeverRan,
     NotRecorded,
+    RequestChanged,
     Stop,
     ToolsUnsupported,
     TrialError,
@@ -31,7 +32,8 @@ Running = Generator[None, Any, BaseException | None]
 _EXPECTED_MISS = pytest.StashKey[str]()
 _REASONS_TO_SKIP: dict[type[Exception], str] = {
     NotRecorded: "not recorded",
-    NeverRan: "regraded: the model never ran",
+    NeverRan: "regraded: the recorded reply cannot be graded",
+    RequestChanged: "your code no longer does what was recorded",
     ToolsUnsupported: "the tool arm is unsupported",
     ArmRefused: "the arm is refused",
 }

@@ -5,13 +5,17 @@ from dataclasses import replace
 
 from arithmeval.config.commands import Commands
 from arithmeval.config.scope import DRAWING
-from arithmeval.config.settings import Settings
+from arithmeval.config.settings import Settings, command_for_a_new_recording
 from arithmeval.core.credentials import shown_url
 from arithmeval.core.formatting import count, shown
 from arithmeval.core.results import Results
 from arithmeval.core.scope import Scope
+from arithmeval.core.trial import TrialKey
+from arithmeval.report.cells import named_arms
+from arithmeval.report.document import quoted
 from arithmeval.run.expectations import Expectations
 from arithmeval.run.ledger import Ledger
+from arithmeval.run.rerun import runs_user_code
 from arithmeval.storage.names import safe_name
 from arithmeval.storage.recording import Recording
 
@@ -41,6 +45,54 @@ def changed_arm(settings: Settings, recording: Recording, arm: str, changes: lis
         f"The arm {arm} has changed its {' and '.join(changes)} since it was recorded, so it is "
         f"not run. Give it a new name, or delete {shown(recording.folder / safe_name(arm))} and "
         f"record it again:\n  {online_commands(settings).record('--arith-accept')}"
+    )
+
+
+def other_host(settings: Settings, recording: Recording, *, recorded: str, ours: str) -> str:
+    mixed = (
+        f"{shown(recording.folder)} holds the replies of {recorded}, and this run's server is "
+        f"{shown_url(ours)}."
+    )
+    if settings.is_live:
+        return f"--arith-resume: {mixed}"
+    command = command_for_a_new_recording(settings)
+    return f"{mixed} Another host needs a recording of its own: {command}"
+
+
+def already_finished(run: Recording) -> str:
+    return (
+        f"--arith-resume: {shown(run.folder)} had already finished, and no new reply came. "
+        "Its old replies say nothing of the model today: run live without --arith-resume."
+    )
+
+
+def changed_requests(settings: Settings, changed: dict[TrialKey, str]) -> str:
+    """What `--arith-rerun` could not settle, with one example for each arm."""
+    if not changed:
+        return ""
+    in_order = sorted(changed, key=lambda key: (key.arm, key.problem.index, str(key)), reverse=True)
+    examples = (
+        f"In the {arm} arm, for {quoted(str(key.problem), 80)}, {changed[key]}"
+        for arm, key in sorted({key.arm: key for key in in_order}.items())
+    )
+    command = online_commands(settings).record("--arith-accept")
+    opening = f"The recording cannot stand for your code in {count(len(changed), 'trial')}."
+    return "\n".join([opening, *examples, f"To record only what changed:\n  {command}"])
+
+
+def code_not_run(settings: Settings, replayed_arms: set[str]) -> tuple[str, ...]:
+    """Say so where the user's tools or agents were replayed, and not run."""
+    arms = sorted(name for name in replayed_arms if runs_user_code(settings.arms[name]))
+    if not arms or settings.is_live or settings.options.rerun:
+        return ()
+    where = (
+        named_arms(arms)
+        if settings.options.mode == "replay"
+        else f"the replayed trials of {named_arms(arms)}"
+    )
+    return (
+        f"Your code did not run in {where}, so a change to it does not show here. "
+        "--arith-rerun runs it against the recorded replies.",
     )
 
 
@@ -104,8 +156,8 @@ def next_step(
     if results.errors and asks:
         return [f"To ask the errors again: {commands.record(*_accept_again(settings))}"]
     if differs_from_baseline and not options.accept:
-        # A search that was drawn anew is not in the recording yet, so it needs the same mode.
-        command = commands.record if asks else commands.replay
+        # A search that was drawn anew, or changed code's answer, is not in the recording yet.
+        command = online_commands(settings).record if asks or options.rerun else commands.replay
         return [f"To accept these outcomes as the baseline: {command('--arith-accept')}"]
     if recorded and not (options.report or settings.accept_new):
         page = commands.replay("--arith-report=report.html")

@@ -1,6 +1,7 @@
 """How many requests something will take, in words."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 from arithmeval.config.settings import Settings
 from arithmeval.core.formatting import count, shown
@@ -43,9 +44,13 @@ def describe_missing(source: Source, plan: Plan, ledger: Ledger) -> str:
         apart = []
     tests = (test.partition("::") for test in sorted({logs[log] for log in apart}))
     typed = (f"{shown(settings.root / path)}::{name}" for path, _, name in tests)
+    for_horizons = commands.for_marker("horizon", *typed)
+    if any(recording.log_path(log).exists() for log in apart):
+        # A horizon that is partly recorded goes on with its own seed.
+        for_horizons = replace(for_horizons, flags=for_horizons.flags | {"seed": []})
     lines = [
         _how_to_record(source, commands.record(), ledger.missing_trials, logs.keys() - apart),
-        _how_to_record(source, commands.for_marker("horizon", *typed).record(), (), apart),
+        _how_to_record(source, for_horizons.record(), (), apart),
     ]
     if not all(log in plan.logs for log in apart):
         lines.append("A test that names its horizons in its body may go on to ask more.")

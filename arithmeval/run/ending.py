@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from arithmeval.config.settings import Settings, of_recording
 from arithmeval.core.errors import BadInput, Stop
@@ -18,6 +19,7 @@ from arithmeval.run.ledger import Ledger
 from arithmeval.run.outcome import Facts, Outcome, Status, Write, decide
 from arithmeval.run.plan import Plan
 from arithmeval.run.promotion import can_promote
+from arithmeval.run.recorder import Recorder
 from arithmeval.run.source import Source
 from arithmeval.stats.rules import find_rules
 from arithmeval.storage.recording import Log, Recording
@@ -52,10 +54,7 @@ class Ending:
     def finish(self, plan: Plan, facts: Facts, *, verbose: bool) -> Finished:
         source, ledger, options = self._source, self._ledger, self._settings.options
         if source.recorder:
-            try:
-                source.recorder.finish_manifest(measured=ledger.measured_something())
-            except (Stop, BadInput) as error:
-                ledger.stop = ledger.stop or error
+            self._close_recording(source.recorder)
         results = self.results(plan, ledger.trials())
         results = replace(results, rules=find_rules(results.trials))
         facts = self._completed(facts, plan, results)
@@ -63,9 +62,11 @@ class Ending:
             facts = replace(facts, gate=self.gate(plan, results))
         outcome = decide(facts)
         verdict = replace(facts.gate or Verdict(), status=outcome.status, reasons=outcome.reasons)
+        not_run = advice.code_not_run(self._settings, source.replayed_arms)
+        verdict = replace(verdict, remarks=(*verdict.remarks, *not_run))
         about = replace(results.about, incomplete=outcome.incomplete)
         results = replace(results, about=about, verdict=verdict)
-        lines = advice.regraded(self._expectations, results, ledger, verbose)
+        lines = [*not_run, *advice.regraded(self._expectations, results, ledger, verbose)]
         try:
             lines += writes.AFTER[options.mode](source, results, outcome.may_write)
             lines += self._next_steps(results, outcome)
@@ -105,6 +106,16 @@ class Ending:
             horizons=ledger.sorted_horizons(),
         )
 
+    def _close_recording(self, recorder: Recorder) -> None:
+        ledger = self._ledger
+        try:
+            for key, reason in recorder.discard_broken_tools().items():
+                ledger.void(key, reason)
+                ledger.stop = ledger.stop or Stop(f"In the {key.arm} arm, {reason}")
+            recorder.finish_manifest(measured=ledger.measured_something())
+        except (Stop, BadInput) as error:
+            ledger.stop = ledger.stop or error
+
     def _about(self, plan: Plan) -> About:
         settings, manifest = self._settings, self._source.manifest
         prompting, scope, commands = settings.prompting, settings.scope, settings.commands
@@ -128,6 +139,7 @@ class Ending:
             repeats=len(scope.problems) - len(set(scope.problems)),
             notes=manifest.notes if manifest else {},
             price=dict(settings.options.price).get(prompting.model, ()),
+            server=urlsplit(self._source.recording.server(manifest) or "").netloc,
             replay_command=commands.replay(),
             horizon_command=self._horizon_command() if plan.has_horizons else "",
             tools_unsupported=self._source.tools_unsupported,
@@ -160,14 +172,19 @@ class Ending:
         ledger, refusals = self._ledger, list(self._ledger.refusals.values())
         if isinstance(ledger.stop, BadInput):
             refusals.append(str(ledger.stop))
+        shortfalls = (
+            describe_missing(self._source, plan, ledger),
+            advice.changed_requests(self._settings, ledger.changed_requests),
+        )
+        shortfall = "\n".join(filter(None, shortfalls)) or str(ledger.stop or "")
+        if self._source.repeats_a_finished_run and not shortfall:
+            refusals.append(advice.already_finished(self._source.recording))
         return replace(
             facts,
             tests_with_errors=len(ledger.tests_with_errors),
             tests_not_run=len(plan.unfinished),
             refusals=tuple(refusals),
-            shortfall=describe_missing(self._source, plan, ledger)
-            or str(ledger.stop or "")
-            or ledger.excess_errors(results.trials),
+            shortfall=shortfall or ledger.excess_errors(results.trials),
             measured=ledger.measured_something(),
             unexpected=self._expectations.ruled_out(results),
             accept=self._settings.options.accept,
@@ -179,6 +196,8 @@ class Ending:
         settings, source = self._settings, self._source
         promoted = outcome.may_write == Write.BASELINE
         lines = [advice.NOT_ACCEPTED] if settings.options.accept and not promoted else []
+        if source.repeats_a_finished_run:
+            return lines
         if settings.is_live and source.manifest and not promoted:
             lines += advice.next_steps_live(
                 settings,

@@ -1,12 +1,14 @@
 """What a run really asked and found, and what kept it from more."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from arithmeval.core.errors import BadInput, Stop
 from arithmeval.core.formatting import count
 from arithmeval.core.results import Horizon, Search
 from arithmeval.core.scope import Scope
 from arithmeval.core.trial import Trial, TrialKey
+from arithmeval.stats import summary
 from arithmeval.storage.log_id import LogId
 from generators.problem import OPERATORS
 
@@ -26,6 +28,8 @@ class Ledger:
         self.missing_trials: set[TrialKey] = set()
         self.missing_logs: dict[LogId, str] = {}
         """Each search and horizon that replay lacks, with a test that asked for it."""
+        self.changed_requests: dict[TrialKey, str] = {}
+        """What `--arith-rerun` found to differ from the recording."""
         self.refusals: dict[str, str] = {}
         self.stop: Stop | BadInput | None = None
         self._counted: dict[TrialKey, Trial] = {}
@@ -40,6 +44,12 @@ class Ledger:
             # A problem that is listed twice belongs where it is listed first.
             self._counted[trial.key] = min(earlier, trial, key=self._order)
 
+    def void(self, key: TrialKey, error: str) -> None:
+        """Make an error of a trial that was entered as measured."""
+        for trials in self._counted, self.uncounted:
+            if key in trials:
+                trials[key] = Trial.errored(trials[key].key, error)
+
     def trials(self, pending: Iterable[Trial] = ()) -> list[Trial]:
         """Those that count, in an order that does not depend on which test came first."""
         trials = {trial.key: trial for trial in pending} | self._counted.copy()
@@ -53,7 +63,7 @@ class Ledger:
 
     def is_in_use(self) -> bool:
         """Whether any test has tried to ask the model."""
-        missing = self.missing_trials or self.missing_logs
+        missing = self.missing_trials or self.missing_logs or self.changed_requests
         return any((self._counted, self.uncounted, missing, self.refusals, self.stop))
 
     def measured_something(self) -> bool:
@@ -66,9 +76,30 @@ class Ledger:
             errors = [each for each in trials if not each.measured and each.key not in self.excused]
             if reason := too_many_errors(len(errors), len(trials)):
                 return f"{reason} Last: {errors[-1].error}"
+        if reason := self._unmeasured_slice(counted):
+            return reason
         searches = list(self.searches.values())
         if searches and not counted and all(each.error for each in searches):
             return f"Every search ended in an error. Last: {searches[-1].error}"
+        return ""
+
+    def _unmeasured_slice(self, counted: list[Trial]) -> str:
+        """A slice with nothing but errors would pass every check, however few its trials."""
+        errors = {t.key: t.error for t in counted if not t.measured and t.key not in self.excused}
+        for arm in dict.fromkeys(key.arm for key in errors):
+            # Slices hold only measured trials, so each error stands in as one.
+            trials = [replace(each, outcome="wrong") for each in counted if each.arm == arm]
+            for label, members in summary.slices(trials):
+                if all(each.key in errors for each in members):
+                    where = (
+                        f"the {arm} arm"
+                        if label == summary.WHOLE
+                        else f"{label!r} in the {arm} arm"
+                    )
+                    return (
+                        f"Every trial of {where} ended in an error, so this run says nothing "
+                        f"of it. Last: {errors[members[-1].key]}"
+                    )
         return ""
 
     def _arm_order(self, arm: str) -> tuple[int, str]:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from arithmeval.config.settings import Settings
+from arithmeval.core.errors import BadInput
+from arithmeval.core.formatting import shown
 from arithmeval.core.results import Horizon, Search
 from arithmeval.core.trial import Trial, TrialKey
 from arithmeval.run.asker import usual_requests
@@ -26,7 +28,7 @@ def requests_to_record(source: Source, log_id: LogId) -> int:
     settings, log = source.settings, source.readable_log(log_id)
     if log_id.kind == "search":
         return 0 if log else settings.search_budget
-    ladder = log if isinstance(log, LadderLog) and log.suits(settings.options.seed) else None
+    ladder = log if isinstance(log, LadderLog) else None
     budget = horizon_budget(settings, ladder)
     recorded = sum(map(source.recording.holds, ladder.trial_keys()[:budget])) if ladder else 0
     return (budget - recorded) * usual_requests(settings.arms[str(log_id.arm)])
@@ -61,6 +63,15 @@ def horizon_budget(settings: Settings, log: LadderLog | None) -> int:
     return log.budget if log and not settings.options.horizon_budget else settings.horizon_budget
 
 
+def require_own_seed(source: Source, log: LadderLog) -> None:
+    """Refuse to record over a horizon with another seed, which would replace all of its trials."""
+    if source.recorder and not log.suits(source.settings.options.seed):
+        raise BadInput(
+            f"--arith-seed: {shown(source.recording.log_path(log.id))} was recorded with seed "
+            f"{log.seed}. Use that seed, give another --arith-name, or delete that file."
+        )
+
+
 def find_horizon(source: Source, log_id: LogId, ask: AskAll) -> Horizon:
     """Replay the recorded trials. With a recorder, go on until the budget is spent."""
     # numpy is slow to import, and a run without horizons does without it.
@@ -68,9 +79,10 @@ def find_horizon(source: Source, log_id: LogId, ask: AskAll) -> Horizon:
 
     settings, arm, operator = source.settings, str(log_id.arm), log_id.name
     log = source.log(log_id)
-    if not isinstance(log, LadderLog) or (source.recorder and not log.suits(settings.options.seed)):
+    if not isinstance(log, LadderLog):
         seed, budget = settings.scope.selection.seed, settings.horizon_budget
         log = LadderLog(arm=arm, operator=operator, seed=seed, budget=budget, problems=[])
+    require_own_seed(source, log)
     log = replace(log, budget=horizon_budget(settings, log))
     trials = ask(log.trial_keys()[: log.budget])
     if source.recorder and len(trials) < log.budget:

@@ -7,7 +7,7 @@ from arithmeval.core.formatting import count
 from arithmeval.core.trial import TrialKey
 from arithmeval.run.cost import describe_cost, describe_missing
 from arithmeval.run.ledger import Ledger
-from arithmeval.run.logs import horizon_budget, requests_to_record
+from arithmeval.run.logs import horizon_budget, requests_to_record, require_own_seed
 from arithmeval.run.plan import Plan, PlannedTest
 from arithmeval.run.source import Source
 from arithmeval.storage.ladder_log import LadderLog
@@ -71,10 +71,9 @@ class Preflight:
         if not isinstance(log := self._source.readable_log(log_id), LadderLog):
             return ""
         name = f"the horizon of {log.arm} {OPERATORS[log.operator]}"
-        suits = log.suits(options.seed)
-        if self._source.recorder:
-            return "" if suits else f"{name} replaces its recording of seed {log.seed}."
-        if suits and horizon_budget(self._settings, log) <= log.budget:
+        require_own_seed(self._source, log)
+        fits = log.suits(options.seed) and horizon_budget(self._settings, log) <= log.budget
+        if fits or self._source.recorder:
             return ""
         return f"{name} replays as recorded, with seed {log.seed} and {count(log.budget, 'trial')}."
 

@@ -4,6 +4,7 @@ import shutil
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from arithmeval.config.settings import Settings, of_recording
 from arithmeval.core.errors import BadInput
@@ -80,6 +81,11 @@ def _complete(copy: Recording, run: Settings, old: Recording) -> None:
     for name in RUN, RESULTS:
         (copy.folder / name).unlink(missing_ok=True)
     manifest = old.read_manifest()
+    for path in old.other_files(manifest):
+        kept = copy.folder / path.relative_to(old.folder)
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        kept.unlink(missing_ok=True)
+        shutil.copy2(path, kept, follow_symlinks=False)
     carried = _Leftovers(old, manifest, copy, run).carry() if manifest else None
     own = Baseline.of(run.tolerance, [], []).over(run.baseline)
     if carried:
@@ -104,10 +110,14 @@ class _Leftovers:
 
     def __init__(self, old: Recording, manifest: Manifest, new: Recording, run: Settings) -> None:
         self._old, self._manifest, self._new, self._run = old, manifest, new, run
+        servers = old.server(manifest), new.server(run.manifest)
+        one_host = len({urlsplit(each).hostname for each in servers if each}) < 2
         self._unchanged_arms = {
             name
             for name, arm in manifest.arms.items()
-            if manifest.prompting == run.prompting and run.arms.get(name, arm) == arm
+            if one_host
+            and manifest.prompting == run.prompting
+            and not run.arms.get(name, arm).request_changes(arm)
         }
         self._old_logs = old.read_logs()
 

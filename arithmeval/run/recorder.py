@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from arithmeval.config.settings import Settings
-from arithmeval.core.errors import OutOfRequests, Stop, ToolsUnsupported
+from arithmeval.core.errors import NoSuchEndpoint, OutOfRequests, Stop, ToolsUnsupported
 from arithmeval.core.formatting import shown
 from arithmeval.core.trial import Conversation, TrialKey
 from arithmeval.run.asker import Asker
@@ -31,11 +31,14 @@ class Recorder:
         self._declaring = threading.Lock()
 
     def record(self, key: TrialKey) -> Conversation:
-        cassette, arm = TrialCassette(), self._settings.arms[key.arm]
+        """Ask the trial and write its cassette. Under `--arith-rerun` that replaces an old one."""
+        settings, arm = self._settings, self._settings.arms[key.arm]
         try:
-            conversation = self.asker.ask(key, cassette)
+            conversation, cassette = self._ask(key)
             self._declare(key)
-            theirs = self._recording.add_cassette(cassette, self._settings.prompting, arm, key)
+            theirs = self._recording.add_cassette(
+                cassette, settings.prompting, arm, key, overwrite=settings.options.rerun
+            )
             if arm.tools and self.tools_unsupported:
                 raise self._tools_come_and_go()
         except ToolsUnsupported as error:
@@ -50,6 +53,27 @@ class Recorder:
             raise
         self.trials_recorded += 1
         return theirs or conversation
+
+    def _ask(self, key: TrialKey) -> tuple[Conversation, TrialCassette]:
+        """Ask on Responses from now on, if we chose Chat and the server turns out to lack it."""
+        settings, cassette = self._settings, TrialCassette()
+        api = settings.prompting.api
+        try:
+            return self.asker.ask(key, cassette), cassette
+        except NoSuchEndpoint:
+            chat_has_worked = self.manifest and self.manifest.prompting.api == "chat"
+            is_agent = settings.arms[key.arm].agent
+            if api != "chat" or not settings.may_change_api or chat_has_worked or is_agent:
+                raise
+        settings.prompting = replace(settings.prompting, api="responses")
+        return self._ask(key)
+
+    def discard_broken_tools(self) -> dict[TrialKey, str]:
+        """Remove the cassettes of tools that never worked. Returns their trials, with reasons."""
+        failed = self.asker.failed_tools()
+        for key in failed:
+            self._recording.cassette_path(key).unlink(missing_ok=True)
+        return failed
 
     def save_log(self, log: Log) -> None:
         """Write the log at once into a new recording. An older one changes only at the end."""
@@ -96,7 +120,9 @@ class Recorder:
             arm_changed = spec.request_changes(stored.arms.get(arm, spec)) and any(
                 recording.cassettes_of(arm)
             )
-            if arm_changed or stored.prompting != settings.prompting:
+            if (
+                arm_changed and not settings.options.rerun
+            ) or stored.prompting != settings.prompting:
                 raise Stop(f"Another run has recorded other settings in {shown(recording.folder)}.")
             if key.problem in settings.scope.problems and recording.has_only_horizons(stored):
                 # Nobody has chosen its problems and arms yet.

@@ -16,6 +16,7 @@ from arithmeval.core.errors import (
     BadInput,
     NeverRan,
     NotRecorded,
+    RequestChanged,
     Stop,
     ToolsUnsupported,
     TrialError,
@@ -63,7 +64,9 @@ class Run:
         self._plan = Plan([])
         self._planning = threading.Lock()
         self._errors: set[TrialKey] = set()
-        self._threads = settings.options.concurrency if self._recorder else 0
+        self._threads = (
+            settings.options.concurrency if self._recorder or self._source.rerunner else 0
+        )
         self._trials = Scheduler(self._work, threads=self._threads)
         self._horizons = Scheduler(self._find_horizon, threads=self._threads)
 
@@ -101,12 +104,14 @@ class Run:
     def close(self, *, at_once: bool = False) -> None:
         """Stop asking. Trials in flight are paid for, so they finish unless `at_once`."""
         self._trials.cancel_queue()
+        if not at_once:
+            self._trials.wait_for_running()
+        elif self._recorder:
+            self._recorder.asker.throttle.halt("The run was interrupted.")
         if self._recorder:
-            if at_once:
-                self._recorder.asker.throttle.halt("The run was interrupted.")
-            else:
-                self._trials.wait_for_running()
             self._recorder.asker.close()
+        if self._source.rerunner:
+            self._source.rerunner.close()
 
     @property
     def spent(self) -> Spent:
@@ -202,13 +207,17 @@ class Run:
         if (keys := self._plan.still_to_count()) is None:
             return None
         # Under xdist other workers may not be done, so their trials are waited for.
-        pending = []
+        pending, ledger = [], self._ledger
         with self._tracking_stops():
             for key in keys:
-                with suppress(NotRecorded, ToolsUnsupported, ArmRefused):
+                try:
                     pending.append(self._trials.result(key))
-        trials = self._ledger.trials(pending)
-        if self._ledger.missing_trials or self._ledger.excess_errors(trials):
+                except ToolsUnsupported:
+                    continue
+                except (NotRecorded, RequestChanged, ArmRefused):
+                    return None
+        trials = ledger.trials(pending)
+        if ledger.missing_trials or ledger.changed_requests or ledger.excess_errors(trials):
             return None
         return self._ending.gate(self._plan, self._ending.results(self._plan, trials))
 
@@ -257,6 +266,9 @@ class Run:
         except NotRecorded:
             self._ledger.missing_trials.add(key)
             raise NotRecorded from None
+        except RequestChanged as change:
+            self._ledger.changed_requests[key] = str(change)
+            raise
         if trial.problem is not key.problem:
             # Equal problems share one conversation, but may come from different places.
             trial = replace(trial, key=key)

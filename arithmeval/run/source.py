@@ -1,23 +1,40 @@
 """Where conversations come from: a recording and, unless the mode is replay, a recorder."""
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
+from urllib.parse import urlsplit
 
+from arithmeval.config import arms
 from arithmeval.config.prompting import differences
 from arithmeval.config.settings import Settings, refuse_to_mix
-from arithmeval.core.errors import ArmRefused, BadInput, NotRecorded, ToolsUnsupported, TrialError
+from arithmeval.conversation.providers import OPENAI_URL
+from arithmeval.core.credentials import environment_key, shown_url
+from arithmeval.core.errors import (
+    ArmRefused,
+    BadInput,
+    NotRecorded,
+    RequestChanged,
+    ToolsUnsupported,
+    TrialError,
+)
 from arithmeval.core.formatting import shown
+from arithmeval.core.secrets import alike
 from arithmeval.core.trial import Conversation, TrialKey
 from arithmeval.run import advice
 from arithmeval.run.promotion import require_same_model
 from arithmeval.run.recorder import Recorder
+from arithmeval.run.rerun import Rerunner, runs_user_code
+from arithmeval.run.user_arms import takes_client
+from arithmeval.storage.cassette import TrialCassette
 from arithmeval.storage.history import read_history
 from arithmeval.storage.live_run import RUN
 from arithmeval.storage.log_id import LogId
 from arithmeval.storage.manifest import Manifest
-from arithmeval.storage.recording import Log, Recording
-from arithmeval.storage.versioned import DamagedFile
+from arithmeval.storage.recording import RESULTS, Log, Recording
+from arithmeval.storage.results_file import read_results
+from arithmeval.storage.versioned import MALFORMED, DamagedFile
 
 
 class Source:
@@ -28,6 +45,17 @@ class Source:
         self.recorder: Recorder | None = None
         if settings.options.mode != "replay":
             self.recorder = Recorder(settings, self.recording, self._manifest)
+            _require_same_host(settings, self.recording, self._manifest)
+        self.rerunner = (
+            Rerunner(settings) if settings.options.rerun and not settings.is_live else None
+        )
+        self.replayed_arms: set[str] = set()
+        self._had_finished = settings.is_live and _has_finished(self.recording)
+
+    @property
+    def repeats_a_finished_run(self) -> bool:
+        """Whether a live run was resumed after its end, and has had no new reply since."""
+        return self._had_finished and not (self.recorder and self.recorder.trials_recorded)
 
     @property
     def manifest(self) -> Manifest | None:
@@ -43,17 +71,41 @@ class Source:
         return ""
 
     def conversation(self, key: TrialKey) -> Conversation:
-        """Replay the trial. A recorder asks it if its cassette is missing or damaged."""
-        if refusal := self._changed_arms.get(key.arm):
-            raise ArmRefused(refusal)
+        """Replay the trial. A recorder asks it if its cassette is missing, damaged or outdated."""
+        changes = self._changed_arms.get(key.arm)
+        if changes and not self.rerunner:
+            raise ArmRefused(advice.changed_arm(self.settings, self.recording, key.arm, changes))
         try:
-            return self.recording.replay(self.settings.prompting, self.settings.arms[key.arm], key)
-        except TrialError as error:
+            if changes and self.rerunner and self.recording.holds(key):
+                return self._rerun(self.rerunner, key, recorded=None)
+            arm = self.settings.arms[key.arm]
+            recorded = self.recording.replay(self.settings.prompting, arm, key)
+            self.replayed_arms.add(key.arm)
+            if self.rerunner and runs_user_code(arm):
+                return self._rerun(self.rerunner, key, recorded)
+            return recorded
+        except (TrialError, RequestChanged) as error:
             if isinstance(error, NotRecorded):
                 self._require_support(key.arm)
             if not self.recorder:
                 raise
         return self.recorder.record(key)
+
+    def _rerun(
+        self, rerunner: Rerunner, key: TrialKey, recorded: Conversation | None
+    ) -> Conversation:
+        """Run the user's code against the cassette. `recorded` is None if the arm has changed."""
+        try:
+            conversation = rerunner.rerun(
+                key, TrialCassette.load(self.recording.cassette_path(key))
+            )
+        except MALFORMED:
+            raise RequestChanged("its cassette was not made by an arm of this kind") from None
+        # A baseline may hold only outcomes that the cassettes give without the user's code.
+        must_be_recorded = self.recorder or self.settings.options.accept
+        if must_be_recorded and not alike(conversation, recorded):
+            raise RequestChanged("its answer is not the recorded one")
+        return conversation
 
     def log(self, log_id: LogId) -> Log | None:
         """The recorded trials of a search or a horizon, or None if it is to choose new ones."""
@@ -91,14 +143,14 @@ class Source:
             raise ToolsUnsupported(self.tools_unsupported) from None
 
     @cached_property
-    def _changed_arms(self) -> dict[str, str]:
-        """The refusal of each arm that is declared otherwise than when it was recorded."""
-        refusals = {}
-        for name, recorded in self._manifest.arms.items() if self._manifest else ():
-            changed = self.settings.arms.get(name, recorded).request_changes(recorded)
-            if changed and any(self.recording.cassettes_of(name)):
-                refusals[name] = advice.changed_arm(self.settings, self.recording, name, changed)
-        return refusals
+    def _changed_arms(self) -> dict[str, list[str]]:
+        """Each arm that is declared otherwise than when it was recorded, with what differs."""
+        changes = {
+            name: self.settings.arms.get(name, recorded).request_changes(recorded)
+            for name, recorded in (self._manifest.arms if self._manifest else {}).items()
+        }
+        cassettes_of = self.recording.cassettes_of
+        return {arm: each for arm, each in changes.items() if each and any(cassettes_of(arm))}
 
 
 def _open_recording(settings: Settings) -> tuple[Recording, Manifest | None]:
@@ -122,8 +174,32 @@ def _open_live_run(settings: Settings) -> tuple[Recording, Manifest | None]:
     if not (stopped_before_any_reply or (folder / RUN).exists()):
         raise BadInput(f"--arith-resume: {shown(folder)} is not the folder of a live run")
     manifest = Recording(folder).read_manifest()
+    if manifest and settings.may_change_api:
+        settings.prompting = replace(settings.prompting, api=manifest.prompting.api)
     if manifest and (made_with := differences(settings.prompting, manifest.prompting)):
         raise BadInput(f"--arith-resume: that run was made with {' and '.join(made_with)}")
     if manifest and manifest.scope != settings.scope:
         raise BadInput("--arith-resume: that run was made with other problems, arms or samples")
     return Recording(folder), manifest
+
+
+def _has_finished(run: Recording) -> bool:
+    with suppress(BadInput):
+        return not read_results(run.folder / RESULTS).about.incomplete
+    return False
+
+
+def _require_same_host(settings: Settings, recording: Recording, manifest: Manifest | None) -> None:
+    """A recording holds the replies of one host. A local server often changes its port."""
+    ours = settings.options.base_url or (OPENAI_URL if environment_key() else None)
+    declared = (arms.known().get(name) for name in settings.scope.arms)
+    needs_server = any(not (arm and arm.agent) or takes_client(arm) for arm in declared)
+    if not (ours and needs_server and (recorded := recording.server(manifest))):
+        return
+    if urlsplit(ours).hostname != urlsplit(recorded).hostname:
+        raise BadInput(advice.other_host(settings, recording, recorded=recorded, ours=ours))
+    if urlsplit(ours).port != urlsplit(recorded).port:
+        settings.warnings.append(
+            f"the recorded replies came from {recorded}. Only what is missing is asked of "
+            f"{shown_url(ours)}. If that is another model, give it an --arith-name of its own."
+        )

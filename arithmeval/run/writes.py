@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from arithmeval.config.options import Options
+from arithmeval.config.settings import Settings
+from arithmeval.core.arm import ArmSpec
 from arithmeval.core.errors import BadInput, Stop
 from arithmeval.core.formatting import shown
 from arithmeval.core.night import Night
@@ -51,6 +53,8 @@ def after_record(source: Source, results: Results, may_write: Write) -> list[str
 def after_live(source: Source, results: Results, may_write: Write) -> list[str]:
     """A live run becomes a whole recording, and may then replace the one it was compared with."""
     settings, recording = source.settings, source.recording
+    if source.repeats_a_finished_run:
+        return []
     if settings.options.history:
         add_night(settings.options.history, Night.of(results))
     if source.manifest is None:
@@ -96,13 +100,21 @@ def _widen(source: Source) -> list[str]:
         wider = stored.scope.widened_by(settings.scope)
         if lacking := _lacking_to_widen(source, stored, wider):
             lines.append(advice.not_widened(settings, stored.scope, lacking))
-            return stored
-        lines.extend(advice.left_out_of(wider, recorded=stored.scope, run=settings.scope))
-        arms = {name: settings.arms[name] for name in settings.scope.arms} | stored.arms
-        return replace(stored, scope=wider, arms=arms)
+            wider = stored.scope
+        else:
+            lines.extend(advice.left_out_of(wider, recorded=stored.scope, run=settings.scope))
+        return replace(stored, scope=wider, arms=stored.arms | _arms_to_store(settings, stored))
 
     source.recording.update_manifest(widened)
     return lines
+
+
+def _arms_to_store(settings: Settings, stored: Manifest) -> dict[str, ArmSpec]:
+    """The run's arms that are new, or changed only in how their answer is read."""
+    ours = (settings.arms[name] for name in settings.scope.arms)
+    return {
+        arm.name: arm for arm in ours if not arm.request_changes(stored.arms.get(arm.name, arm))
+    }
 
 
 def _lacking_to_widen(source: Source, stored: Manifest, wider: Scope) -> int:

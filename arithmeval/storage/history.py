@@ -11,7 +11,7 @@ from arithmeval.core.night import History, Night
 from arithmeval.storage.versioned import DamagedFile, FileKind
 
 _NIGHT = FileKind(shape=Night, remedy="It is left out.", migrations={1: dict}, rows=("problems",))
-_PATTERN = "night-*.json"
+NIGHT_FILES = "night-*.json"
 
 
 def add_night(folder: Path, night: Night) -> None:
@@ -30,7 +30,7 @@ def read_history(folder: Path) -> History:
     nights: dict[tuple[str, ...], Night] = {}
     left_out = []
     for path in sorted(folder.glob("*.json")):
-        if not (path.match(_PATTERN) and path.is_file()):
+        if not (path.match(NIGHT_FILES) and path.is_file()):
             left_out.append(f"{shown(path)} is not a night's file. It is left out.")
             continue
         try:
@@ -44,7 +44,7 @@ def read_history(folder: Path) -> History:
 
 
 def is_history(folder: Path) -> bool:
-    return folder.is_dir() and any(folder.glob(_PATTERN))
+    return folder.is_dir() and any(folder.glob(NIGHT_FILES))
 
 
 def _identity(night: Night) -> tuple[str, ...]:

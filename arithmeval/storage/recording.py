@@ -18,6 +18,7 @@ from arithmeval.storage.atomic import PARTIAL_SUFFIX, create_atomically, write_a
 from arithmeval.storage.baseline import BASELINE_FILE, Baseline
 from arithmeval.storage.cassette import TrialCassette
 from arithmeval.storage.ladder_log import LADDER_FILE, LadderLog
+from arithmeval.storage.live_run import RUN
 from arithmeval.storage.log_id import FOLDERS, LogId
 from arithmeval.storage.manifest import Manifest, read_manifest, write_manifest
 from arithmeval.storage.names import cassette_name, safe_name
@@ -94,6 +95,20 @@ class Recording:
                     )
         return logs
 
+    def other_files(self, manifest: Manifest | None) -> list[Path]:
+        """The files and links that are not ours, such as notes that the user keeps here."""
+        arms = map(safe_name, manifest.arms if manifest else ())
+        folders = {self.folder / name for name in (*arms, *FOLDERS.values())}
+        own = {self.folder / name for name in (MANIFEST, BASELINE, RESULTS, RUN)}
+        return [
+            path
+            for path in self.folder.rglob("*")
+            if (path.is_symlink() or not path.is_dir())
+            and path not in own | folders
+            and path.suffix != PARTIAL_SUFFIX
+            and not (path.parent in folders and path.suffix == ".json")
+        ]
+
     def has_horizons(self) -> bool:
         return any(self.folder.glob(f"{FOLDERS['horizon']}/*.json"))
 
@@ -125,12 +140,20 @@ class Recording:
             raise Stop(f"Cannot write to {shown(self.folder)}: {error.strerror}.") from None
 
     def add_cassette(
-        self, cassette: TrialCassette, prompting: Prompting, arm: ArmSpec, key: TrialKey
+        self,
+        cassette: TrialCassette,
+        prompting: Prompting,
+        arm: ArmSpec,
+        key: TrialKey,
+        *,
+        overwrite: bool,
     ) -> Conversation | None:
-        """If another run was first with a sound cassette, its conversation is returned."""
+        """Write a cassette. If another run was first with a sound one, return its conversation."""
         path = self.cassette_path(key)
         with self._stop_if_unwritable():
-            if not create_atomically(path, cassette.serialized()):
+            if overwrite:
+                write_atomically(path, cassette.serialized())
+            elif not create_atomically(path, cassette.serialized()):
                 with suppress(TrialError):
                     return self.replay(prompting, arm, key)
                 write_atomically(path, cassette.serialized())

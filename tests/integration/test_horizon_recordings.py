@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+from arithmeval.core.formatting import count
+from tests.support.project import contents
 from tests.support.server import failure, perfect, wrong_when
 
 SHORT = "--arith-horizon-budget=12"
@@ -102,7 +104,10 @@ def test_a_seed_or_budget_that_a_recorded_ladder_lacks_is_not_passed_over(projec
     for option in "--arith-seed=1", "--arith-horizon-budget=80":
         told = project.replay(*ONE, option).text
         assert "plain multiply replays as recorded, with seed 0 and 12 trials" in told
-    assert "replaces its recording of seed 0" in project.record(*ONE, "--arith-seed=1").text
+    before = contents(project.recording)
+    refused = project.record(*ONE, "--arith-seed=1", "--arith-horizon-budget=4")
+    assert (refused.status, "was recorded with seed 0" in refused.text) == (4, True)
+    assert contents(project.recording) == before
 
 
 def test_a_report_does_not_pass_over_a_ladder_that_was_renamed(project):
@@ -139,13 +144,13 @@ def test_a_horizon_in_another_arm_is_mended_and_spoils_no_test_of_the_users(proj
     assert project.pytest().status == 0
 
 
-@pytest.mark.parametrize(("option", "cost"), [("seed=7", 12), ("horizon-budget=16", 5)])
+@pytest.mark.parametrize(("option", "cost"), [("seed=7", 1), ("horizon-budget=16", 5)])
 def test_the_price_of_a_missing_ladder_counts_the_options_given(project, server, option, cost):
     project.record("-m", "horizon", "--arith-arms=plain", SHORT)
     next(project.recording.glob("plain/multiply*")).unlink()
     server.requests.clear()
     missing = project.replay("-m", "horizon", SHORT, f"--arith-{option}")
-    assert project.paste(missing, f"(about {cost} requests for 1 horizon):").status == 0
+    assert project.paste(missing, f"(about {count(cost, 'request')} for 1 horizon):").status == 0
     assert 0 < len(server.requests) <= cost
 
 

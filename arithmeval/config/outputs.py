@@ -1,0 +1,50 @@
+"""Checks the files that a run will write, before the run is paid for."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from arithmeval.config.options import Options
+from arithmeval.core.errors import BadInput
+from arithmeval.core.formatting import shown
+from arithmeval.storage.history import NIGHT_FILES
+from arithmeval.storage.recording import MANIFEST
+
+
+def check_outputs(options: Options, inputs: Iterable[Path]) -> None:
+    """Refuse a report, results file or history that cannot be written, or would destroy a file."""
+    outputs = [("--arith-report", path) for path in options.report]
+    if options.results:
+        outputs.append(("--arith-results", options.results))
+        if options.results.match(NIGHT_FILES) and options.results.parent == options.history:
+            raise BadInput(
+                f"--arith-results: {shown(options.results)} is named like a night's file."
+            )
+        if any(_is_same(options.results, path) for path in options.report):
+            raise BadInput(f"--arith-results: {shown(options.results)} is also the report.")
+    if options.history:
+        outputs.append(("--arith-history", options.history / "night.json"))
+    inputs = list(inputs)
+    for flag, path in outputs:
+        check_output(flag, path, inputs)
+
+
+def check_output(flag: str, path: Path, inputs: Iterable[Path]) -> None:
+    """`inputs` are the files that the command reads, and the folders of its recordings."""
+    nearest = next(place for place in (path, *path.parents) if place.exists())
+    if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
+        raise BadInput(f"{flag}: cannot write a file at {shown(path)}")
+    inputs = [each.resolve() for each in inputs]
+    if any(_is_same(path, each) for each in inputs):
+        raise BadInput(f"{flag}: writing {shown(path)} would replace an input. Name another file.")
+    for folder in path.resolve().parents:
+        if folder in inputs or (folder / MANIFEST).is_file():
+            raise BadInput(
+                f"{flag}: {shown(path)} lies in the recording {shown(folder)}. Write it elsewhere."
+            )
+
+
+def _is_same(one: Path, other: Path) -> bool:
+    return (
+        one.samefile(other) if one.exists() and other.exists() else one.resolve() == other.resolve()
+    )
