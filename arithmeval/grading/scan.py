@@ -75,6 +75,7 @@ class _Reader:
         self.request = request
         self.found: list[Mention] = []
         self._claim: Mention | None = None
+        self._result: Mention | None = None
         self._unused: dict[Decimal, list[Mention]] = {}
         self._operands: set[Decimal] = set()
         self._results: set[Decimal] = set()
@@ -241,16 +242,18 @@ class _Reader:
     def _place(self, now: _Progress, mention: Mention) -> None:
         """Add what the rest of the reply so far says of it."""
         size, claim = mention.size, self._claim
-        if claim is not None and size == claim.size:
-            mention.restated, mention.topic = True, max(mention.topic, claim.topic)
+        for latest in claim, self._result:
+            if latest is not None and size == latest.size:
+                mention.restated, mention.topic = True, max(mention.topic, latest.topic)
         is_new = not (mention.computed or size in self._results)
         mention.echo = is_new and self.request.repeats(mention.quantity, mention.unit)
         is_the_latest = mention.computed or mention.restated or mention.echo
-        # A number with one digit often comes up twice by chance.
-        is_distinctive = self.request.in_words and significant_digits(size) > 1
+        # A small round number often comes up twice by chance.
+        is_distinctive = self.request.in_words and (significant_digits(size) > 1 or size >= 100)
         was_used = not self._operands.isdisjoint(_sizes(mention.quantity))
         mention.reused = was_used and is_distinctive and not (is_the_latest or mention.concluded)
-        goes_on = mention.computed or not _SUMS_UP.isdisjoint(now.since_a_claim)
+        is_the_result = self._result is not None and size == self._result.size
+        goes_on = mention.computed or is_the_result or not _SUMS_UP.isdisjoint(now.since_a_claim)
         is_coarser = _is_coarser(mention, claim, self.request)
         # A check may run past its paragraph, and is then known by where it arrives.
         was_given = size in self.request.given or size in self._operands
@@ -282,7 +285,8 @@ class _Reader:
             self._results.add(mention.size)
         if mention.is_a_claim:
             self._claim = mention
-            now.claimed = True
+            self._result = mention if mention.computed else self._result
+            now.claimed |= self.request.wants_a_change or not mention.is_a_change
             now.since_a_claim.clear()
             now.calculating = False
 
