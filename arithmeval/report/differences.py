@@ -8,7 +8,6 @@ from arithmeval.report.cells import listed
 from arithmeval.report.change import details, headline, slice_table
 from arithmeval.report.document import Block
 from arithmeval.report.trend import trend
-from arithmeval.report.verdict import describe_verdict as describe_verdict
 from arithmeval.stats.change import change_from
 from arithmeval.stats.edits import MODEL_VERSION
 

@@ -1,5 +1,7 @@
 """Live runs, the gate, and promotion."""
 
+import re
+
 import pytest
 
 from tests.support.project import contents
@@ -13,8 +15,8 @@ def test_noise_passes_and_leaves_the_recording_alone(night, server, recorded):
     server.version = "scripted-2"
     ran = night.live()
     assert (ran.status, len(server.requests)) == (0, 144)
-    assert "would be detected" in ran.summary
-    assert "another model version: scripted-2" in ran.summary
+    assert "would be detected" in ran.text
+    assert "another model version: scripted-2" in ran.text
     assert contents(night.recording) == contents(recorded)
 
 
@@ -24,6 +26,7 @@ def test_a_dead_operator_fails_and_can_be_replayed(night, server, workers):
     ran = night.live("-n", workers, "--arith-report=summary.md")
     assert (ran.status, "1 failed" in ran.text) == (1, True)
     for text in (ran.text, (night.folder / "summary.md").read_text()):
+        assert "Worse than the baseline in tool (divide)." in text
         assert "Drop in the tool arm, divide: -100.0 points" in text
         assert "Right before and missed now" in text
     server.stop()
@@ -83,7 +86,27 @@ def test_an_outage_ends_the_run_early_and_is_no_regression(night, server):
     assert len(server.requests) < 20
 
 
-def test_a_search_never_fails_a_live_run_with_a_baseline(night, server):
+def test_a_run_that_failed_is_not_accepted(night, server, recorded):
     server.script = wrong_when(lambda _: True)
-    ran = night.live("-m", "search", "-k", "smallest and plain", "--arith-search-budget=10")
-    assert (ran.status, "2 xfailed" in ran.text) == (0, True)
+    ran = night.live("--arith-accept")
+    assert (ran.status, "Worse than the baseline" in ran.summary) == (1, True)
+    assert contents(night.recording) == contents(recorded)
+
+
+def test_live_searches_alone_fail_on_a_miss_that_the_baselines_did_not_find(night, server):
+    searches = "-m", "search", "-k", "smallest and plain", "--arith-search-budget=10"
+    assert night.live(*searches).status == 0
+    server.script = wrong_when(lambda _: True)
+    ran = night.live(*searches)
+    assert (ran.status, "plain (a new miss in 2 searches)" in ran.summary) == (1, True)
+
+
+def test_a_live_horizon_that_falls_fails(night, server):
+    products = "-m", "horizon", "-k", "multiply and plain", "--arith-horizon-budget=24"
+    server.script = wrong_when(lambda asked: asked.problem.first >= 10**20)
+    assert night.pytest(*night.online("record"), *products).status == 0
+    assert night.live(*products).status == 0
+    server.script = wrong_when(lambda asked: asked.problem.first >= 10**3)
+    ran = night.live(*products)
+    assert ran.status == 1
+    assert re.search(r"multiply horizon, from (19|20)\.\d digits to 3\.\d digits", ran.summary)
