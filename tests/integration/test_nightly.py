@@ -65,9 +65,9 @@ def test_the_gate_is_never_falsely_green(night, arguments, words):
 
 
 def test_a_floor(night, server):
-    server.script = wrong_when(lambda asked: asked is server.requests[0])
-    ran = night.live("--arith-floor=plain=1", "--arith-concurrency=1")
-    assert (ran.status, "below its floor" in ran.text) == (1, True)
+    server.script = wrong_when(lambda asked: str(asked.problem) == "88.11 + 0.8304")
+    ran = night.live("--arith-floor=plain=1")
+    assert (ran.status, "(47/48), below its floor" in ran.text) == (1, True)
 
 
 def test_one_error_is_left_out_and_shown(night, server):
