@@ -7,7 +7,6 @@ from arithmeval.conversation import chat, responses, streams
 from arithmeval.conversation.reply import read_reply
 from arithmeval.conversation.types import Exchange, RequestedCall, Turn
 from arithmeval.conversation.wire import field, is_whole, parse_body
-from arithmeval.core.arm import ArmSpec
 from arithmeval.core.tool import Call, Json
 from arithmeval.core.trial import Conversation, Ending, Step, Usage
 
@@ -165,7 +164,3 @@ def _tools_offered(requests: list[Json]) -> tuple[str, ...]:
 
 def _dicts(items: Any) -> list[Json]:
     return [each for each in items if isinstance(each, dict)] if isinstance(items, list) else []
-
-
-def converse_with_agent(prompting: Any, problem: Any, send: Any) -> Conversation:
-    return send.__self__.replay(prompting, ArmSpec(name="agent", agent=True), problem)  # type: ignore[no-any-return]
