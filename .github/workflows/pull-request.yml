@@ -48,21 +48,23 @@ jobs:
             --arith-against="$BASE" --arith-report=report.html --arith-report=report.md \
             > offline.log 2>&1 || status=$?
           cat offline.log
-          # 2 is a request that the recording lacks, and 4 a set-up that it was not made with.
           case $status in
-            2 | 4) echo "unsettled=true" >> "$GITHUB_OUTPUT" ;;
+            # The recording lacks some replies, or else was made with another set-up.
+            2) echo "to_record=--arith-mode=record --arith-rerun" >> "$GITHUB_OUTPUT" ;;
+            4) echo "to_record=--arith-mode=live" >> "$GITHUB_OUTPUT" ;;
             *) exit $status ;;
           esac
       - name: Ask the model
-        if: steps.offline.outputs.unsettled == 'true'
+        if: steps.offline.outputs.to_record != ''
         # Less than the job's, so that the steps below still run after a server has hung.
         timeout-minutes: 50
         env:
+          TO_RECORD: ${{ steps.offline.outputs.to_record }}
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
           OPENAI_BASE_URL: ${{ vars.OPENAI_BASE_URL }}
         run: |
           rm -f report.md report.html
-          record="pytest ${MODEL:+--arith-model=$MODEL }--arith-mode=live --arith-accept"
+          record="pytest ${MODEL:+--arith-model=$MODEL }$TO_RECORD --arith-accept"
           if [ -z "$OPENAI_API_KEY" ]; then
             {
               printf '## Not judged\n\nThe recording does not cover this change, and this job has no key. '

@@ -1,6 +1,7 @@
 """What was edited between a base and a run, and the base's trials under the run's rules."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
@@ -28,7 +29,7 @@ _PROMPTING = {
     "division_note": "the note on divisions",
 }
 # An older results file may not say.
-_IF_KNOWN = {"api": "the API", "question": "the wording of problems", "server": "the server"}
+_IF_KNOWN = {"api": "the API", "question": "the wording of problems"}
 _ARM_FIELDS = {"system": "system prompt", "params": "parameters"}
 
 
@@ -121,6 +122,10 @@ def _settings(base: Results, run: Results) -> Iterator[tuple[str, object, object
         before, after = getattr(base.about, key), getattr(run.about, key)
         if key in _PROMPTING or (before and after):
             yield name, before, after
+    if base.about.server and run.about.server:
+        # A local server may get another port each time that it starts.
+        before, after = (re.sub(r":\d+$", "", side.about.server) for side in (base, run))
+        yield "the server", before, after
     if base.trials and run.trials:
         yield "the number of samples", _samples(base), _samples(run)
     versions = [", ".join(summary.served_by(side.trials)) for side in (base, run)]

@@ -13,6 +13,7 @@ from tests.support.git import commit, git, new_repository
 from tests.support.project import ROOT, Project, environment
 from tests.support.server import Server
 
+RELEASED = ROOT / "tests/support/released"
 PROMPT = "Use the tool on most crates."
 ARM = f'''
 
@@ -97,10 +98,12 @@ def check(project, *, key=""):
     }
     status = 0
     for step in job["steps"]:
+        to_record = outputs.read_text().strip().removeprefix("to_record=")
+        context["steps.offline.outputs.to_record"] = to_record
         conditions = {
             None: not status,
             "${{ !cancelled() }}": True,
-            "steps.offline.outputs.unsettled == 'true'": "unsettled=true" in outputs.read_text(),
+            "steps.offline.outputs.to_record != ''": to_record,
         }
         if "run" in step and step["name"] != "Install" and conditions[step.get("if")]:
             variables = {
@@ -154,15 +157,25 @@ def test_a_bug_in_a_tool_is_run_live_where_there_is_a_key(branch, server):
     assert server.requests[0].headers["authorization"] == "Bearer sk-of-the-repository"
 
 
-@pytest.mark.parametrize("change", [("crates * 30", "crates + 30"), ("on most", "on all")])
-def test_without_a_key_a_change_that_is_not_recorded_fails_with_the_command(branch, server, change):
-    edit(branch, "conftest.py", *change)
+@pytest.mark.parametrize(
+    ("change", "verdict"),
+    [
+        (("conftest.py", "crates * 30", "crates + 30"), "Worse than"),
+        (("pytest.ini", "addopts", "arith_system = Count with care.\naddopts"), "The same as"),
+    ],
+    ids=["tool", "set-up"],
+)
+def test_without_a_key_a_change_that_is_not_recorded_fails_with_the_command(
+    branch, server, change, verdict
+):
+    edit(branch, *change)
     status, comment = check(branch)
     assert (status, comment.splitlines()[0], server.requests) == (1, "## Not judged", [])
     command = re.search(r"cassettes/:\s+(.*)", comment)[1].split()
     pasted = branch.run(*command, env={"OPENAI_BASE_URL": server.url})
-    # The command accepts a change for the better, and refuses the bug.
-    assert pasted.status == int("30" in change[0]), pasted.text
+    assert pasted.status == 0, pasted.text
+    ran = branch.pytest("--arith-rerun", "--arith-against=origin/main")
+    assert f"{verdict} origin/main" in ran.summary
 
 
 def test_a_dropped_arm(branch):
@@ -190,3 +203,15 @@ def test_a_base_under_xdist_and_one_that_does_not_exist(branch):
     # Leaving an arm out by a flag does not drop it from the suite.
     assert branch.pytest("--arith-against=origin/main", "--arith-arms=plain").status == 0
     assert branch.pytest("--arith-against=origin/other").status == 4
+
+
+@pytest.mark.parametrize("base", ["main", RELEASED / "format-1/chat.json"], ids=["ref", "file"])
+def test_a_base_of_the_first_released_format(project, base):
+    shutil.copytree(RELEASED / "format-1/cassettes/chat", project.recording)
+    commit(new_repository(project.folder))
+    ran = project.pytest("-m", "accuracy", f"--arith-against={base}", "--arith-results=r.json")
+    assert (ran.status, " changed" in ran.text) == (0, False), ran.text
+    rows = project.json("r.json")["against"]
+    assert [(row["verdict"], row["pairs"] > 0, row["lost"]) for row in rows] == [
+        ("same", True, 0)
+    ] * 2
