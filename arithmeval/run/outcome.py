@@ -89,6 +89,8 @@ def _why_unmeasured(facts: Facts) -> str:
 def _judge_tests(facts: Facts) -> tuple[Status, tuple[str, ...]]:
     if facts.pytest_status:
         status = next((each for each in Status if each == facts.pytest_status), Status.FAILED)
+        if not facts.tests_failed:
+            return status, (f"pytest ended with status {facts.pytest_status}.",)
         return status, (f"{count(facts.tests_failed, 'test')} failed.",)
     if facts.unexpected:
         outcomes = count(facts.unexpected, "outcome")

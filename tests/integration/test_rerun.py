@@ -1,0 +1,93 @@
+"""`--arith-rerun`, and what a replay without it says of the user's code."""
+
+import pytest
+
+from tests.support.project import contents
+
+ARMS = '''
+import arithmeval, generators
+
+def calculator(formula: str) -> str:
+    """Work out a formula."""
+    problem = generators.restore(formula)
+    return f"{problem.result:f}"  # tool
+
+def clerk(question, client, model):
+    messages = [{"role": "user", "content": question}]
+    text = client.chat.completions.create(model=model, messages=messages).choices[0].message.content
+    return text  # agent
+
+arithmeval.register(arithmeval.Arm("sheet", tools=[calculator], system="Be brief."))
+arithmeval.register(arithmeval.Arm("clerk", agent=clerk))
+arithmeval.register(arithmeval.Arm("closed", agent=lambda question: "7"))
+'''
+
+
+@pytest.fixture
+def suite(project):
+    project.append("conftest.py", ARMS)
+    project.write("q.txt", "2 + 3\n4 * 5\n")
+    project.append("pytest.ini", "arith_problems = q.txt\n")
+    return project
+
+
+def record(suite, arm):
+    ran = suite.pytest(*suite.online("record"), f"--arith-arms={arm}", "--arith-accept")
+    assert ran.status == 0, ran.text
+    suite.server.requests.clear()
+
+
+def edit(suite, old, new):
+    suite.write("conftest.py", (suite.folder / "conftest.py").read_text().replace(old, new))
+
+
+def test_a_changed_tool_shows_only_in_a_rerun_and_is_recorded_alone(suite, server):
+    record(suite, "sheet")
+    edit(suite, "  # tool", ' if "+" in formula else "0"')
+    replayed = suite.pytest("--arith-report=r.md")
+    for text in replayed.summary, (suite.folder / "r.md").read_text():
+        assert (replayed.status, "Your code did not run in the sheet arm" in text) == (0, True)
+    ran = suite.pytest("--arith-rerun", "-n", "2")
+    assert (ran.status, "in 1 trial" in ran.summary, server.requests) == (2, True, []), ran.text
+    assert suite.paste(ran, "To record only what changed:").status == 0
+    assert {str(asked.problem) for asked in server.requests} == {"4 * 5"}
+    assert suite.baseline()["trials"] == {"sheet: 2 + 3": "correct", "sheet: 4 * 5": "wrong"}
+    assert suite.pytest("--arith-rerun").status == 0
+
+
+def test_a_changed_answer_fails_and_is_accepted_only_with_its_cassette(suite, server):
+    record(suite, "clerk")
+    edit(suite, "  # agent", ' + "1"')
+    before = contents(suite.recording)
+    ran = suite.pytest("--arith-rerun")
+    assert (ran.status, "2 failed" in ran.text, server.requests) == (1, True, [])
+    assert suite.pytest("--arith-rerun", "--arith-accept").status == 2
+    assert contents(suite.recording) == before
+    assert suite.paste(ran, "as the baseline:").status == 0
+    assert "2 xfailed" in suite.pytest().text
+
+
+def test_a_changed_prompt_is_shown_and_recorded_again(suite):
+    record(suite, "sheet")
+    edit(suite, "Be brief.", "Be very brief.")
+    ran = suite.pytest("--arith-rerun")
+    assert (ran.status, "Be very brief." in ran.summary) == (2, True)
+    assert suite.paste(ran, "To record only what changed:").status == 0
+    assert suite.pytest().status == 0
+
+
+def test_an_agent_without_a_client_cannot_be_rerun(suite):
+    record(suite, "closed")
+    ran = suite.pytest("--arith-rerun")
+    assert (ran.status, "cannot be run offline" in ran.summary) == (2, True)
+
+
+def test_a_tool_that_never_worked_leaves_no_score_and_no_cassette(suite):
+    edit(
+        suite,
+        "    problem = generators",
+        "    raise RuntimeError('down')\n    problem = generators",
+    )
+    ran = suite.pytest(*suite.online("record"), "--arith-arms=sheet", "--arith-accept")
+    assert (ran.status, "raised on every call" in ran.summary) == (2, True)
+    assert list(suite.recording.glob("sheet/*")) == []
