@@ -211,3 +211,20 @@ def test_a_tool_that_always_raises_gives_errors_and_no_recording(project):
     assert (ran.status, "raised on every call" in ran.summary) == (2, True)
     assert {each["outcome"] for each in project.json("r.json")["trials"]} == {"error"}
     assert not list(project.recording.glob("finbot/*"))
+
+
+def test_changed_code_shows_only_in_a_rerun_and_costs_only_what_changed(project, server):
+    project.append("conftest.py", FINBOT)
+    project.record("--arith-arms=finbot", "--arith-cases=1", "--arith-accept")
+    code = (project.folder / "conftest.py").read_text()
+    project.write(
+        "conftest.py", code.replace("    value =", '    if "*" in formula: return "0"\n    value =')
+    )
+    server.requests.clear()
+    replayed = project.replay()
+    assert (replayed.status, "Your code did not run" in replayed.summary) == (0, True)
+    rerun = project.replay("--arith-rerun")
+    assert (rerun.status, '+ "0"' in rerun.summary, server.requests) == (2, True, [])
+    assert project.paste(rerun, "To record only what changed:").status == 0
+    assert [each.problem.operator for each in server.requests] == ["*"] * 4
+    assert "2 xfailed" in project.replay("--arith-rerun").text

@@ -39,7 +39,7 @@ def test_a_question_never_gets_anothers_answer(record, replay, tmp_path):
 
 
 def test_matching_ignores_the_host_and_the_order_of_keys(record, replay, tmp_path):
-    record()
+    record(api="responses")
     path = next(tmp_path.rglob("add_*"))
     cassette = json.loads(path.read_text())
     request = cassette["interactions"][0]["request"]
