@@ -11,7 +11,7 @@ from textwrap import indent
 from typing import Any
 
 from arithmeval.cli import suite
-from arithmeval.cli.run_suite import own_settings, run_job, suite_arguments
+from arithmeval.cli.run_suite import own_settings, run_jobs, suite_arguments
 from arithmeval.cli.shipped import shipped_model, shipped_suite
 from arithmeval.config.options import BY_NAME
 from arithmeval.core.errors import BadInput
@@ -118,7 +118,7 @@ def _jobs(
 
 
 def _selection(arguments: argparse.Namespace) -> tuple[str, ...]:
-    words = []
+    words: list[str] = []
     for flag, expression in ("-k", arguments.keyword), ("-m", arguments.markers):
         if expression is not None:
             words += flag, expression
@@ -152,7 +152,8 @@ def _run_all(jobs: dict[str, Job], options: dict[str, Any], scratch: Path) -> di
         if any(each.interrupted for each in outcomes.values()):
             outcomes[label] = Outcome(status=2, notes=["It was not started."])
             continue
-        outcome = outcomes[label] = run_job(replace(job, requests_before=sent), scratch)
+        [outcome] = run_jobs([replace(job, requests_before=sent)], scratch)
+        outcomes[label] = outcome
         sent = None if sent is None or outcome.requests is None else sent + outcome.requests
         if len(jobs) > 1 and outcome.status:
             _print([f"{label} did not pass. The reason is at the end."])
@@ -165,8 +166,8 @@ def _announce_cost(jobs: dict[str, Job], scratch: Path) -> dict[str, Outcome]:
     """Print what all the models will cost. Return the outcomes of those that cannot start."""
     estimates: dict[str, Estimate] = {}
     stopped = {}
-    for label, job in jobs.items():
-        outcome = run_job(replace(job, only_estimate=True), scratch)
+    outcomes = run_jobs([replace(job, only_estimate=True) for job in jobs.values()], scratch)
+    for label, outcome in zip(jobs, outcomes, strict=True):
         if outcome.interrupted:
             raise KeyboardInterrupt
         if outcome.estimate:

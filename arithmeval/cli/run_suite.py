@@ -11,7 +11,6 @@ from typing import Any
 
 from arithmeval.cli.shipped import read_suite
 from arithmeval.cli.suite import nearest_ini
-from arithmeval.report.document import Verbatim
 from arithmeval.run.job import Job, Outcome
 
 _LOOKED_PAST = ("cassettes", "runs", "node_modules", "venv", "build", "dist")
@@ -55,31 +54,30 @@ def suite_arguments(scratch: Path, *, own_conftest: bool, own_ini: bool) -> list
     return [*words, "-o", f"arith_cassettes={Path.cwd() / 'cassettes'}", str(suite)]
 
 
-def run_job(job: Job, scratch: Path) -> Outcome:
-    """Run pytest in a new process. Ctrl-C lets it end in order, and a second one kills it."""
-    job_file, outcome_file = scratch / "job.pickle", scratch / "outcome.pickle"
-    job_file.write_bytes(pickle.dumps(job))
-    outcome_file.unlink(missing_ok=True)
-    words = [sys.executable, "-P", "-m", "arithmeval.plugin.command", job_file, outcome_file]
+def run_jobs(jobs: list[Job], scratch: Path) -> list[Outcome]:
+    """Run the jobs in one new process. Ctrl-C lets it end in order, and a second one kills it."""
+    sent, received = scratch / "jobs.pickle", scratch / "outcomes.pickle"
+    sent.write_bytes(pickle.dumps(jobs))
+    received.unlink(missing_ok=True)
+    words = [sys.executable, "-P", "-m", "arithmeval.plugin.command", str(sent), str(received)]
     environment = os.environ | {"HYPOTHESIS_STORAGE_DIRECTORY": str(scratch / "hypothesis")}
     interrupted = False
-    sys.stdout.flush()
-    with subprocess.Popen(words, stdin=subprocess.PIPE, env=environment) as process:  # type: ignore[arg-type]
+    with subprocess.Popen(words, stdin=subprocess.PIPE, env=environment) as process:
         try:
             process.wait()
         except KeyboardInterrupt:
             interrupted = True
             _stop(process)
-    if outcome_file.exists() and not process.returncode:
-        outcome: Outcome = pickle.loads(outcome_file.read_bytes())
+    if received.exists() and not process.returncode:
+        outcomes: list[Outcome] = pickle.loads(received.read_bytes())
     else:
-        died = f"Its process ended early, with status {process.returncode}."
-        outcome = Outcome(status=2, notes=[Verbatim(died)], requests=None)
-    if interrupted:
+        died = f"The process that ran pytest ended early, with status {process.returncode}."
+        outcomes = [Outcome(status=2, notes=[died], requests=None) for _ in jobs]
+    for outcome in outcomes if interrupted else ():
         outcome.interrupted, outcome.status = True, 2
         if not outcome.results:
             outcome.notes = ["The run was interrupted."]
-    return outcome
+    return outcomes
 
 
 def _stop(process: "subprocess.Popen[bytes]") -> None:

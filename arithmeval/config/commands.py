@@ -107,7 +107,7 @@ class Commands:
 
     def _selection_for_run(self) -> list[str]:
         """The words of `tests` that `arithmeval run` takes. It takes no paths and no ini file."""
-        words = []
+        words: list[str] = []
         for word, following in pairwise([*self.tests, ""]):
             if word in ("-k", "-m"):
                 words += word, following

@@ -1,6 +1,6 @@
-"""The process in which `arithmeval run` runs pytest for one model.
+"""The process in which `arithmeval run` runs pytest: for one model, or to estimate all.
 
-It is started as `python -m arithmeval.plugin.command JOB OUTCOME`, which are two pickle files.
+It is started as `python -m arithmeval.plugin.command JOBS OUTCOMES`, which are two pickle files.
 """
 
 import os
@@ -91,9 +91,8 @@ class Command:
         self.outcome.requests = requests
 
 
-def run_pytest(job: Job) -> Outcome:
+def run_pytest(job: Job, terminal: TextIO) -> Outcome:
     """Run the job, with pytest's own output set aside unless nothing else explains a failure."""
-    terminal = open(os.dup(1), "w", errors="backslashreplace")  # noqa: SIM115
     command = Command(job, terminal)
     with tempfile.TemporaryFile() as log:
         for stream in 1, 2:
@@ -151,16 +150,17 @@ def _interrupt_once() -> None:
     threading.Thread(target=watch, args=[os.dup(0)], daemon=True).start()
 
 
-def main(job_file: str, outcome_file: str) -> None:
-    job = pickle.loads(Path(job_file).read_bytes())
+def main(jobs_file: str, outcomes_file: str) -> None:
+    jobs = pickle.loads(Path(jobs_file).read_bytes())
     # The folder's modules can be imported, as in a ready suite, but leave no __pycache__.
     sys.path.insert(0, str(Path.cwd()))
     if Path("conftest.py").exists():
         sys.dont_write_bytecode = True
     _interrupt_once()
-    outcome = run_pytest(job)
+    with suppress(BrokenPipeError), open(os.dup(1), "w", errors="backslashreplace") as terminal:
+        outcomes = [run_pytest(job, terminal) for job in jobs]
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    Path(outcome_file).write_bytes(pickle.dumps(outcome))
+    Path(outcomes_file).write_bytes(pickle.dumps(outcomes))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""An occasional plain line during a long run."""
+"""Prints a line of progress now and then during a long run."""
 
 import os
 import sys
@@ -81,7 +81,7 @@ class Progress:
 
 
 def requests_left(done: list[Trial], planned: Counter[str], arms: dict[str, ArmSpec]) -> float:
-    """Counting trials would mislead: an arm with a tool takes about twice as long."""
+    """Estimate the requests still to send. A trial with a tool takes about twice as long."""
     left = 0.0
     by_arm = summary.by_arm(done)
     for arm, trials in planned.items():

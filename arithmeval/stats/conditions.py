@@ -217,7 +217,8 @@ def _step_row(operator: str) -> Row:
 # Where two conditions cover the same problems, the rule takes the words of the earlier row.
 TABLE: list[Row] = [
     Label(ARITHMETIC, "subject", lambda p: p.problem.operator),
-    Label(ARITHMETIC, "subject", lambda p: "+ or -" if p.problem.operator in "+-" else "* or /"),
+    Label(ARITHMETIC, "subject", lambda p:
+          "+ or -" if p.problem.operator in ("+", "-") else "* or /"),
     Label(ANY, "subject", lambda p: p.problem.tag or None),
     TemplateValues(),
     Flag(ANY, "a question in words", "arithmetic in symbols", lambda p: not p.operands),
@@ -243,7 +244,7 @@ TABLE: list[Row] = [
          "the first operand at least as large in size as the second",
          lambda p: p.second.size > p.first.size),
     Flag(Problem, "the first operand less than the second", "the first operand at least the second",
-         lambda p: p.problem.first < p.problem.second),
+         lambda p: p.problem.operands[0] < p.problem.operands[1]),
     Flag(Problem, "operands of different magnitudes", "operands of the same magnitude",
          lambda p: p.gap),
     Count(Problem, "operands {} power(s) of ten apart", lambda p: p.gap and abs(p.gap)),

@@ -40,7 +40,7 @@ def find_rules(trials: list[Trial]) -> list[Rule]:
     """At most three rules for each arm. Misses that fall at random give one in under 5% of runs."""
     by_arm = summary.by_arm(trials)
     tallies = {arm: summary.tallies(each) for arm, each in by_arm.items()}
-    hard = {arm: found for arm in tallies if (found := _often_missed(tallies[arm]))}
+    hard = {arm: often for arm in tallies if (often := _often_missed(tallies[arm]))}
     if not hard:
         return []
     problems = list(dict.fromkeys(trial.problem for trial in trials))

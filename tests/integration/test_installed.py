@@ -52,12 +52,12 @@ def test_a_wheel_ranks_models_from_an_empty_folder(project, server, installed, t
         assert process.returncode == 0, text
         return text
 
-    assert "smollm2-1.7b-instruct" in run("-k", "tool and linear and add")
-    assert os.listdir(project.folder) == ["report.html"]
+    assert "smollm2-1.7b-instruct" in run("-k", "tool and linear and add", "--report=report.md")
+    assert os.listdir(project.folder) == ["report.md"]
     words = "first", "second", "--cases=1", "--arms=plain", f"--base-url={server.url}"
     run(*words, "--report=report.md")
     assert len(server.requests) == 16
-    assert run(*words).count("100.0%") == 2
+    assert run(*words).count("8/8") == 2
     assert len(server.requests) == 16
     assert sorted(os.listdir(project.folder)) == ["cassettes", "report.html", "report.md"]
 
