@@ -39,12 +39,15 @@ def run(arguments: argparse.Namespace) -> None:
     kept = [name for name in kept if (folder / name).exists()]
     suite[".gitignore"] = _IGNORED
     _write_new({folder / name: content for name, content in suite.items() if name not in kept})
-    if recording and "pytest.ini" in kept:
+    if recording and b"arith_model" not in (folder / "pytest.ini").read_bytes():
         command = shlex.join(["pytest", "--arith-name", recording.name])
-    print(f"The suite is in {folder}. To {step}:")
-    print(f"  cd {shlex.quote(str(folder))} && {command}")
+    if folder.samefile("."):
+        print(f"The suite is in this folder. To {step}:\n  {command}")
+    else:
+        print(f"The suite is in {folder}. To {step}:")
+        print(f"  cd {shlex.quote(str(folder))} && {command}")
     if kept:
-        print(f"Left as it was: {', '.join(kept)}.")
+        print(f"Your own files are kept: {', '.join(kept)}.")
     print("The top of each file in .github/workflows says how to turn that check on.")
 
 
