@@ -215,3 +215,17 @@ def test_a_base_of_the_first_released_format(project, base):
     assert [(row["verdict"], row["pairs"] > 0, row["lost"]) for row in rows] == [
         ("same", True, 0)
     ] * 2
+
+
+def test_a_pull_requests_code_gets_no_token_and_its_text_reaches_no_shell_line():
+    text = (ROOT / ".github/workflows/pull-request.yml").read_text(encoding="utf-8")
+    workflow = yaml.safe_load(text)
+    # YAML reads the key `on` as True. Under this event alone, a fork gets no secret.
+    assert (list(workflow[True]), workflow["permissions"]) == (
+        ["pull_request"],
+        {"contents": "read"},
+    )
+    assert "permissions" not in workflow["jobs"]["replay"]
+    steps = [step for job in workflow["jobs"].values() for step in job["steps"]]
+    assert [step["name"] for step in steps if "secrets." in str(step)] == ["Ask the model"]
+    assert not [step for step in steps if "${{" in step.get("run", "")]
