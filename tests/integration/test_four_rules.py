@@ -22,12 +22,33 @@ SCRIPTS = {
 }
 CTRL_C = """
 def pytest_runtest_teardown(item):
-    if item.config.getoption("verbose") == -1 and item is item.session.items[2]:
+    if item.config.getoption("verbose") == -1 and item is item.session.items[:3][-1]:
         raise KeyboardInterrupt
 """
 ENDINGS = {"whole": [], "capped": ["--arith-max-requests=5"], "interrupted": ["-q"]}
-SELECTIONS = [("-m", "not search"), ("-m", "accuracy"), ("-m", "not search", "-k", "tool")]
+SELECTIONS = {
+    "all": ["-m", "not search"],
+    "accuracy": ["-m", "accuracy"],
+    "one arm": ["-m", "not search", "-k", "tool"],
+    "horizon": ["-m", "horizon", "-k", "plain and add", "--arith-horizon-budget=16"],
+    "empty": ["test_empty.py"],
+}
+PROBLEMS = {
+    "recorded": [],
+    "more": ["--arith-cases=2"],
+    "fewer": ["--arith-distributions=linear"],
+    "tagged and repeated": ["--arith-problems=tagged.csv"],
+}
+TAGGED = "question,answer,tag\n2 + 3,,small\n4 * 5,,rare\n2 + 3,,small\n70 - 9,,small\n"
 ADVICE = re.compile(r"(?m)^To (accept|replay|make it|finish)[^:]*: (.*)$")
+
+
+def outcomes(results):
+    trials = {(each["arm"], each["problem"]): each["outcome"] for each in results["trials"]}
+    assert len(trials) == len(results["trials"]), "a conversation counted twice"
+    return trials | {
+        (each["arm"], each["operator"]): each["beyond"] for each in results["horizons"]
+    }
 
 
 class Suite(RuleBasedStateMachine):
@@ -36,6 +57,8 @@ class Suite(RuleBasedStateMachine):
         self.server = Server()
         self.project = Project(Path(tempfile.mkdtemp()), self.server)
         self.project.append("conftest.py", CTRL_C)
+        self.project.write("tagged.csv", TAGGED)
+        self.project.write("test_empty.py", "def test_asks_nothing(model): pass")
         self.project.record(
             "--arith-cases=1", "--arith-distributions=linear,gaussian", "--arith-accept"
         )
@@ -47,11 +70,10 @@ class Suite(RuleBasedStateMachine):
         shutil.rmtree(self.project.folder)
 
     def replay(self):
-        """The outcome of each trial that the recording replays, which it must always do."""
+        """The outcome of each trial and horizon that the recording replays, as it always must."""
         ran = self.project.replay("--arith-results=replayed.json")
         assert ran.status == 0, ran.text
-        trials = self.project.json("replayed.json")["trials"]
-        return {(each["arm"], each["problem"]): each["outcome"] for each in trials}
+        return outcomes(self.project.json("replayed.json"))
 
     def check_recording(self, *, may_change):
         before, self.replayed = self.replayed, self.replay()
@@ -62,30 +84,28 @@ class Suite(RuleBasedStateMachine):
         mode=st.sampled_from(["live", "record"]),
         script=st.sampled_from(sorted(SCRIPTS)),
         ending=st.sampled_from(["whole", "whole", "capped", "interrupted"]),
-        selection=st.sampled_from(SELECTIONS),
-        size=st.sampled_from([[], ["--arith-cases=2"], ["--arith-distributions=linear"]]),
+        selection=st.sampled_from(sorted(SELECTIONS)),
+        problems=st.sampled_from(sorted(PROBLEMS)),
         accept=st.booleans(),
     )
-    def run(self, mode, script, ending, selection, size, accept):
+    def run(self, mode, script, ending, selection, problems, accept):
         self.server.script = SCRIPTS[script]
-        baseline = self.project.baseline()["trials"]
-        options = *selection, *size, *ENDINGS[ending], *["--arith-accept"] * accept
+        options = [*SELECTIONS[selection], *PROBLEMS[problems], *ENDINGS[ending]]
+        if accept:
+            options.append("--arith-accept")
         ran = self.project.pytest(*self.project.online(mode), *options, "--arith-results=r.json")
         assert ran.status in (0, 1, 2, 4), ran.text
-        trials = self.project.json("r.json")["trials"]
-        keys = [f"{each['arm']}: {each['problem']}" for each in trials]
-        assert len(keys) == len(set(keys)), "a conversation counted twice"
+        found = outcomes(self.project.json("r.json"))
         if ran.status == 0:
-            outcomes = [each["outcome"] for each in trials]
-            assert outcomes, ran.text
-            assert "error" not in outcomes, ran.text
+            assert found, f"green, though nothing was measured\n{ran.text}"
+            assert "error" not in found.values(), ran.text
             assert ending != "interrupted", ran.text
-            all_lost = {baseline.get(key) for key in keys} == {
-                "correct"
-            } and "correct" not in outcomes
-            assert accept or not all_lost, "green on a drop"
+            shared = found.keys() & self.replayed.keys()
+            changes = {(self.replayed[key], found[key]) for key in shared}
+            assert changes not in ({("correct", "wrong")}, {("above", "below")}), "green on a drop"
         self.check_recording(may_change=ran.status == 0)
         self.advice = ADVICE.findall(ran.text)
+        return ran.status
 
     @precondition(lambda self: self.advice)
     @rule(data=st.data())
@@ -116,7 +136,7 @@ class Suite(RuleBasedStateMachine):
 def test_the_four_rules_hold():
     # Each step takes two processes, so there is no time to shrink.
     chosen = settings(
-        max_examples=5,
+        max_examples=3,
         stateful_step_count=8,
         phases=[Phase.generate],
         database=None,
@@ -124,3 +144,20 @@ def test_the_four_rules_hold():
         suppress_health_check=list(HealthCheck),
     )
     run_state_machine_as_test(seed(1)(Suite), settings=chosen)
+
+
+def test_the_four_rules_hold_on_each_kind_of_run():
+    """So few random steps may miss a kind."""
+    suite = Suite()
+    steps = [
+        ("record", "right", "empty", "recorded", 2),
+        ("live", "wrong", "all", "recorded", 1),
+        ("record", "right", "horizon", "recorded", 0),
+        ("live", "wrong", "horizon", "recorded", 1),
+        ("record", "right", "all", "tagged and repeated", 0),
+    ]
+    try:
+        for mode, script, selection, problems, status in steps:
+            assert suite.run(mode, script, "whole", selection, problems, accept=True) == status
+    finally:
+        suite.teardown()
