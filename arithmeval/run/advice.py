@@ -3,6 +3,7 @@
 import os
 from dataclasses import replace
 
+from arithmeval.config import arms
 from arithmeval.config.commands import Commands
 from arithmeval.config.scope import DRAWING
 from arithmeval.config.settings import Settings, command_for_a_new_recording
@@ -16,6 +17,7 @@ from arithmeval.report.document import quoted
 from arithmeval.run.expectations import Expectations
 from arithmeval.run.ledger import Ledger
 from arithmeval.run.rerun import runs_user_code
+from arithmeval.run.user_arms import takes_client
 from arithmeval.storage.names import safe_name
 from arithmeval.storage.recording import Recording
 
@@ -77,19 +79,20 @@ def changed_requests(settings: Settings, changed: dict[TrialKey, str]) -> str:
     )
     command = online_commands(settings).record("--arith-accept")
     opening = f"The recording cannot stand for your code in {count(len(changed), 'trial')}."
-    return "\n".join([opening, *examples, f"To record only what changed:\n  {command}"])
+    declared = (arms.known()[key.arm] for key in changed if key.arm in arms.known())
+    in_full = any(arm.agent and not takes_client(arm) for arm in declared)
+    purpose = "To ask that agent again in full" if in_full else "To record only what changed"
+    return "\n".join([opening, *examples, f"{purpose}:\n  {command}"])
 
 
 def code_not_run(settings: Settings, replayed_arms: set[str]) -> tuple[str, ...]:
     """Say so where the user's tools or agents were replayed, and not run."""
-    arms = sorted(name for name in replayed_arms if runs_user_code(settings.arms[name]))
-    if not arms or settings.is_live or settings.options.rerun:
+    names = sorted(name for name in replayed_arms if runs_user_code(settings.arms[name]))
+    if not names or settings.is_live or settings.options.rerun:
         return ()
-    where = (
-        named_arms(arms)
-        if settings.options.mode == "replay"
-        else f"the replayed trials of {named_arms(arms)}"
-    )
+    where = named_arms(names)
+    if settings.options.mode == "record":
+        where = f"the replayed trials of {where}"
     return (
         f"Your code did not run in {where}, so a change to it does not show here. "
         "--arith-rerun runs it against the recorded replies.",

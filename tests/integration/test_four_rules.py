@@ -105,7 +105,7 @@ class Suite(RuleBasedStateMachine):
             assert changes not in ({("correct", "wrong")}, {("above", "below")}), "green on a drop"
         self.check_recording(may_change=ran.status == 0)
         self.advice = ADVICE.findall(ran.text)
-        return ran.status
+        self.status = ran.status
 
     @precondition(lambda self: self.advice)
     @rule(data=st.data())
@@ -158,6 +158,7 @@ def test_the_four_rules_hold_on_each_kind_of_run():
     ]
     try:
         for mode, script, selection, problems, status in steps:
-            assert suite.run(mode, script, "whole", selection, problems, accept=True) == status
+            suite.run(mode, script, "whole", selection, problems, accept=True)
+            assert suite.status == status
     finally:
         suite.teardown()
