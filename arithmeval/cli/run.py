@@ -181,7 +181,7 @@ def _announce_cost(jobs: dict[str, Job], scratch: Path) -> dict[str, Outcome]:
             cost=sum(costs) if len(costs) == len(due) else None,
         )
         blocks: list[Block] = [f"To be spent in all: {total}."]
-        blocks += [f"  {label}: {each}" for label, each in estimates.items()]
+        blocks += [f"  {label}: {each} ({each.scope})" for label, each in estimates.items()]
         _print([*blocks, COST_ASSUMPTION] if costs else blocks)
     return stopped
 

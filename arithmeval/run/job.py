@@ -1,6 +1,6 @@
 """What `arithmeval run` asks of the process that runs pytest for one model, and what comes back.
 
-Each model has a process of its own, so that nothing which an agent keeps can reach the next.
+Each model is asked in a process of its own, so that nothing which an agent keeps can reach the next.
 """
 
 import json
@@ -40,6 +40,8 @@ class Estimate:
     requests: int = 0
     cost: float | None = None
     """In dollars, where the model has a price."""
+    scope: str = ""
+    """What is asked, in words. Each recording keeps its own, so models may differ in it."""
 
     @classmethod
     def of(cls, settings: Settings) -> "Estimate":
@@ -48,11 +50,13 @@ class Estimate:
             recording = Recording(settings.folder)
             keys = [key for key in keys if mode == "record" and not recording.holds(key)]
         requests = sum(usual_requests(settings.arms[key.arm]) for key in keys)
+        problems = count(len(set(settings.scope.problems)), "problem")
+        scope = f"{problems} in {', '.join(settings.scope.arms)}"
         if not (price := dict(settings.options.price).get(settings.prompting.model)):
-            return cls(requests=requests)
+            return cls(requests=requests, scope=scope)
         read = sum(_tokens_sent(settings, key) for key in keys)
         cost = (read * price[0] + requests * _TOKENS_PER_REPLY * price[1]) / 1e6
-        return cls(requests=requests, cost=cost)
+        return cls(requests=requests, cost=cost, scope=scope)
 
     def __str__(self) -> str:
         if not self.requests:
