@@ -156,7 +156,7 @@ def _run_all(jobs: dict[str, Job], options: dict[str, Any], scratch: Path) -> di
         outcomes[label] = outcome
         sent = None if sent is None or outcome.requests is None else sent + outcome.requests
         if len(jobs) > 1 and outcome.status:
-            _print([f"{label} did not pass. The reason is at the end."])
+            _print([f"{label}: {_state(outcome)}. The reason is at the end."])
         elif len(jobs) > 1 and outcome.notes:
             _print(_under(label, as_text(map(_respelled, outcome.notes))))
     return {label: outcomes[label] for label in jobs}
@@ -206,16 +206,25 @@ def _summary(runs: list[Results], outcomes: dict[str, Outcome], *, verbose: bool
             blocks += [*scorecard.terminal(results, verbose=True), ""]
         else:
             blocks += [f"{name}: {rules.describe(rule, results)}" for rule in results.rules]
+    if len(named) == 1 and not verbose:
+        # A ranking of one model's arms does not name the model.
+        blocks.append(scorecard.headline(runs[0]))
     if named:
         blocks += [*horizons.side_by_side(named), *leaderboard.table(named)]
     # A fault in the options or the server is the same for every model, and is told once.
-    labels: dict[str, list[str]] = {}
+    labels: dict[tuple[str, str], list[str]] = {}
     for label, outcome in outcomes.items():
         if outcome.status:
-            labels.setdefault(as_text(map(_respelled, outcome.notes)), []).append(label)
-    for text, group in labels.items():
-        blocks += "", *_under(f"{', '.join(group)} did not pass", text)
+            text = as_text(map(_respelled, outcome.notes))
+            labels.setdefault((_state(outcome), text), []).append(label)
+    for (state, text), group in labels.items():
+        blocks += "", *_under(f"{', '.join(group)} ({state})", text)
     return blocks
+
+
+def _state(outcome: Outcome) -> str:
+    """What became of a model whose status is not 0."""
+    return "failed" if outcome.status == 1 else "stopped"
 
 
 def _under(title: str, text: str) -> list[Block]:

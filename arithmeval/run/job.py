@@ -1,6 +1,6 @@
 """What `arithmeval run` asks of the process that runs pytest for one model, and what comes back.
 
-Each model is asked in a process of its own, so that nothing which an agent keeps can reach the next.
+Each model is asked in a process of its own, so that what an agent keeps cannot reach the next.
 """
 
 import json
