@@ -34,7 +34,11 @@ _SHIPPED = (
 
 def run(arguments: argparse.Namespace) -> int:
     """The exit status is the worst of the models'."""
-    models = list(dict.fromkeys(filter(None, [*arguments.models, arguments.model])))
+    named = [*arguments.models, arguments.model]
+    models = list(dict.fromkeys(model for model in named if model is not None))
+    if not all(map(str.strip, models)):
+        # An unset variable in a script must not pass by replaying another model.
+        raise BadInput("A model's name is empty.")
     arguments.model = None
     arguments.report = arguments.report or ["report.html"]
     if not (arguments.mode or arguments.resume):

@@ -158,6 +158,7 @@ def test_a_broken_conftest_is_named_before_anything_is_sent(run, folder, server)
     [
         (["a", "--cases=many"], "--cases: 'many'"),
         (["a", "b", "--name=x"], "--name is for one model"),
+        ([""], "name is empty"),
         ([], "No model is named"),
         (["a", "--colour"], "unrecognized arguments"),
     ],
