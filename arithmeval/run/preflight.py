@@ -40,8 +40,11 @@ class Preflight:
             self._announce(f"Warning: {warning}")
         if source.recorder:
             logs = {log: requests_to_record(source, log) for log in plan.logs}
-            if cost := describe_cost(self._settings, source.unrecorded(plan.declared), logs):
-                self._announce_cost(cost)
+            costs = [describe_cost(self._settings, source.unrecorded(plan.declared), logs)]
+            if again := describe_cost(self._settings, list(filter(source.reruns, plan.declared))):
+                costs.append(f"up to {again.removeprefix('about ')} where your code has changed")
+            if any(costs):
+                self._announce_cost(", and ".join(filter(None, costs)))
         elif not source.recording.folder.exists():
             ledger.missing_trials.update(plan.declared)
             ledger.missing_logs.update(plan.logs)

@@ -126,6 +126,12 @@ class Source:
             return self.recording.read_log(log_id)
         return None
 
+    def reruns(self, key: TrialKey) -> bool:
+        """Whether the trial is recorded, and `--arith-rerun` may find that it has changed."""
+        if self.rerunner is None or not self.recording.holds(key):
+            return False
+        return key.arm in self._changed_arms or runs_user_code(self.settings.arms[key.arm])
+
     def can_answer(self, key: TrialKey) -> bool:
         return bool(self.recorder) or self.recording.holds(key)
 

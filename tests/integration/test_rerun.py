@@ -49,7 +49,8 @@ def test_a_changed_tool_shows_only_in_a_rerun_and_is_recorded_alone(suite, serve
         assert (replayed.status, "Your code did not run in the sheet arm" in text) == (0, True)
     ran = suite.pytest("--arith-rerun", "-n", "2")
     assert (ran.status, "in 1 trial" in ran.summary, server.requests) == (2, True, []), ran.text
-    assert suite.paste(ran, "To record only what changed:").status == 0
+    again = suite.paste(ran, "To record only what changed:")
+    assert (again.status, "up to 4 requests where your code has changed" in again.text) == (0, True)
     assert {str(asked.problem) for asked in server.requests} == {"4 * 5"}
     assert suite.baseline()["trials"] == {"sheet: 2 + 3": "correct", "sheet: 4 * 5": "wrong"}
     assert suite.pytest("--arith-rerun").status == 0
