@@ -2,6 +2,7 @@
 
 import arithmeval
 from arithmeval.stats.horizon import estimate
+from tests.support.problem_files import read_problems
 from tests.support.project import ROOT, contents
 
 CASSETTES = ROOT / "cassettes"
@@ -16,3 +17,19 @@ def test_the_even_grid_gives_the_horizon_that_the_docs_state():
     grid = estimate([(len(row["first"]), row["outcome"] == "correct") for row in rows])
     page = (ROOT / "docs/experiment.md").read_text(encoding="utf-8")
     assert f"{grid.digits} [{grid.low}, {grid.high}]" in page
+
+
+def test_the_example_templates_still_draw_the_recorded_questions():
+    rows = arithmeval.load(CASSETTES / "smollm2-1.7b-business").rows()
+    drawn, _ = read_problems(ROOT / "examples/business.csv", cases=8)
+    assert {(row["problem"], row["expected"]) for row in rows} == {
+        (each.text, f"{each.result:f}") for each in drawn
+    }
+
+
+def test_the_misses_in_words_are_as_the_docs_state():
+    rows = arithmeval.load(CASSETTES / "smollm2-1.7b-business").rows()
+    missed = [row for row in rows if not row["correct"]]
+    calls = [str(row["steps"]) for row in missed if row["arm"] == "expression"]
+    echoes = [row for row in missed if row["reply"] in row["values"].values()]
+    assert (len(calls), sum("$" in each for each in calls), len(echoes)) == (35, 6, 13)
