@@ -211,7 +211,10 @@ class Template:
         try:
             formula = parse_formula(self.formula)
         except ValueError as error:
-            raise ValueError(f"the formula {self.formula[:60]!r} cannot be read: {error}") from None
+            cause = f"the formula {self.formula[:60]!r} cannot be read: {error}"
+            if self.formula.count("(") > self.formula.count(")"):
+                cause += ". In a CSV file, a formula with a comma needs quotes around it"
+            raise ValueError(cause) from None
         for name in formula.names:
             if name not in self.sources:
                 raise ValueError(self._why_unknown(name))

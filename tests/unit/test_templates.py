@@ -151,6 +151,7 @@ def test_other_braces_stay_text(read, text):
         ("{a:1..9} of them?", "", "needs a formula for its answer"),
         ("{a:1..9} of them?", "a ** 2", "cannot be read: expected"),
         ("{a:1..9} of them?", "__import__(a)", "the only function is round"),
+        ("{a:1..9} of them?", "round(a / 3", "a formula with a comma needs quotes"),
         ("{a:1..9} of them?", "round(a, a)", "places must be a whole number"),
         ("{a:1..9} of them?", "round(" * 51 + "a" + ")" * 51, "nested at most 50 deep"),
         ("{a:1..9} of them?", "a + " * 200 + "a", "at most 200 numbers"),
