@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from .problem import EXACT, MAX_OPERAND_DIGITS, as_operand, significant_digits
 from .result import Result
-from .wording import scale_asked
+from .wording import places_asked, scale_asked
 
 MAX_QUESTION_LENGTH = 100_000
 _STORED_APART = frozenset({"text", "answer", "distribution", "index", "tag"})
@@ -82,6 +82,9 @@ class Question:
         places = -int(self.answer.as_tuple().exponent)
         if self.unit == "%":
             return places
+        if self._is_padded_money():
+            needed = -int(EXACT.normalize(self.answer).as_tuple().exponent)
+            return max(needed, 1 if abs(self.answer) < 100 else 0)
         # "18.0" is a float's way to write 18.
         if places > 1 or self.answer != self.answer.to_integral_value():
             return places
@@ -89,6 +92,11 @@ class Question:
             # Nobody rounds 2.4 billion to "2.0", but "1616.0" is a float's 1616 million.
             return places if abs(self.answer) < 100 else 0
         return None
+
+    def _is_padded_money(self) -> bool:
+        """True for `$1616.00` "in USD millions", whose zeros are a format's and not a precision."""
+        is_money = self.unit not in ("", "bp", "¢") and self.answer.as_tuple().exponent == -2
+        return is_money and bool(scale_asked(self.text)) and places_asked(self.text) is None
 
     @property
     def operands(self) -> tuple[Decimal, ...]:

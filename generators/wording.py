@@ -21,6 +21,8 @@ _SCALE_ASKED = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_PLACES_ASKED = re.compile(r"\b([1-9]|one|two|three|four)[ -](?:decimal|dp\b)", re.IGNORECASE)
+_SPELLED = {"one": 1, "two": 2, "three": 3, "four": 4}
 _SHORT_SCALES = {"k": 3, "t": 3, "0": 3, "m": 6, "b": 9}
 
 
@@ -41,3 +43,9 @@ def scale_asked(question: str) -> int:
         else:
             scale = _SHORT_SCALES[match["short"].lstrip("'")[0].lower()]
     return scale
+
+
+def places_asked(question: str) -> int | None:
+    """The decimal places to which the question asks for rounding, if it does."""
+    match = _PLACES_ASKED.search(request_of(question))
+    return None if match is None else _SPELLED.get(match[1].lower()) or int(match[1])

@@ -6,7 +6,7 @@ from decimal import Decimal
 from arithmeval.grading import markup, roles
 from arithmeval.grading.mention import Mention
 from arithmeval.grading.ranking import Reading, choose
-from arithmeval.grading.request import Request, request_in
+from arithmeval.grading.request import Request, request_in, stem
 from arithmeval.quantities import notation
 from arithmeval.quantities.direction import direction_at
 from arithmeval.quantities.quantity import Quantity
@@ -149,7 +149,8 @@ def _last_line(text: str) -> Reading | None:
     if roles.role(tokens, 0, NO_QUESTION) != "alone":
         return None
     quantity = tokens[0].quantity._replace(direction=direction_at(tokens, 0))
-    return Reading(Mention(quantity=quantity, concluded=True))
+    unit = tuple(stem(token.text) for token in tokens[1:])
+    return Reading(Mention(quantity=quantity, unit=unit, concluded=True))
 
 
 def _belongs_above(line: str, above: list[str]) -> bool:

@@ -50,6 +50,9 @@ _EXPLAINS = re.compile(
     r"|^(?:this|that|it)(?: \S+){0,2} (?:calculated|derived|computed|found|based|comes|consists)\b"
 )
 _ESTIMATES = re.compile(r"\b(?:estimate|estimating|estimation|ballpark|guess)\b")
+_SUPPOSES = re.compile(
+    r"^(?:for (?:example|instance)|hypothetically) ,? ?(?:if|suppose|assuming)\b"
+)
 _LONGEST_OPENING = 40
 
 
@@ -64,6 +67,8 @@ class Cues(NamedTuple):
     explains: bool
     """It announces the working behind a result that was already given."""
     estimates: bool
+    supposes: bool
+    """It makes up an example, as a reply that lacks the facts may."""
 
     @property
     def changes_the_subject(self) -> bool:
@@ -83,6 +88,7 @@ def cues_of(sentence: Sentence) -> Cues:
         remarks=bool(_REMARKS.match(opening)),
         explains=bool(_EXPLAINS.match(opening)),
         estimates=bool(_ESTIMATES.search(opening)),
+        supposes=bool(_SUPPOSES.match(opening)),
     )
 
 

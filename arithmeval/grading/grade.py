@@ -8,7 +8,7 @@ from arithmeval.core.digits import ROUGH
 from arithmeval.core.results import Results
 from arithmeval.core.tolerance import Around, Tolerance
 from arithmeval.core.trial import Conversation, Trial, TrialKey
-from arithmeval.grading import causes, units
+from arithmeval.grading import causes, durations, units
 from arithmeval.grading.answer import NO_QUESTION, read
 from arithmeval.grading.location import NotFound, locate
 from arithmeval.grading.ranking import Reading
@@ -32,8 +32,8 @@ def grade(key: TrialKey, arm: ArmSpec, conversation: Conversation, tolerance: To
     if reading is None:
         cause = causes.why_no_answer(conversation, arm)
         return Trial(key=key, conversation=conversation, outcome="no_answer", cause=cause)
-    quantity = reading.chosen.quantity
     passing = tolerance.around(problem.result)
+    quantity = _as_asked(reading, problem, passing)
     answer = _value(quantity, problem, passing)
     conflict = units.conflict(quantity, problem) if isinstance(problem, Question) else None
     if answer == passing and not conflict:
@@ -55,6 +55,16 @@ def _read(problem: AnyProblem, arm: ArmSpec, conversation: Conversation) -> Read
         return None
     request = request_in(problem.text) if isinstance(problem, Question) else NO_QUESTION
     return read(locate(conversation.text, arm), request)
+
+
+def _as_asked(reading: Reading, problem: AnyProblem, passing: Around) -> Quantity:
+    """The chosen number. A time is converted as asked, or else counts in each unit given."""
+    if not isinstance(problem, Question):
+        return reading.chosen.quantity
+    if converted := durations.as_asked(reading.chosen, request_in(problem.text)):
+        return converted
+    fitting = (each for each in reading.restatements if each.amount == passing)
+    return next(fitting, reading.chosen.quantity)
 
 
 def _value(quantity: Quantity, problem: AnyProblem, passing: Around) -> Decimal:

@@ -54,8 +54,9 @@ def _documents(text: str) -> Iterator[object]:
     while false_starts < _MOST_FALSE_STARTS and (start := _START_OF_JSON.search(text, position)):
         try:
             document, position = _DECODER.raw_decode(text, start.start())
-        except (ValueError, ArithmeticError, RecursionError):
-            position, false_starts = start.end(), false_starts + 1
+        except (ValueError, ArithmeticError, RecursionError) as error:
+            # An object inside a broken one is no document: its path is a longer one.
+            position, false_starts = max(start.end(), getattr(error, "pos", 0)), false_starts + 1
         else:
             yield document
 

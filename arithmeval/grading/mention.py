@@ -48,6 +48,8 @@ class Mention:
     """Its sentence is about a year that the question does not ask about."""
     is_a_change: bool = False
     """It is what something rose or fell by."""
+    is_an_end: bool = False
+    """It is what something went from or to."""
     unfinished: bool = False
     """It is the left side of an equation."""
     trailing: bool = False

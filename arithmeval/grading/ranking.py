@@ -6,6 +6,7 @@ No one sign is reliable, so each number earns or loses points for several, and t
 import re
 from typing import NamedTuple
 
+from arithmeval.grading import durations
 from arithmeval.grading.mention import Mention
 from arithmeval.grading.request import COUNT, MEASURES, MONEY, RATIO, Request
 from arithmeval.grading.scan import mentions
@@ -38,6 +39,7 @@ _RIGHT_DECIMALS, _IN_PASSING = 1.5, -4.0
 _CHANGE_OF_TOPIC = 0.2
 _CLOSE_CALL = 4.0
 _DIGITS_OF_A_GUESS = 3
+_LONGEST_LIST = 12
 _BREAKS_OFF = re.compile(r"[\d)] ?[-+*/=]$")
 _Scored = tuple[float, Mention]
 
@@ -47,6 +49,8 @@ class Reading(NamedTuple):
 
     chosen: Mention
     rivals: tuple[Quantity, ...] = ()
+    restatements: tuple[Quantity, ...] = ()
+    """The chosen length of time in other units, as in "2.5 hours, or 150 minutes"."""
 
 
 def choose(text: str, request: Request) -> Reading | None:
@@ -68,7 +72,9 @@ def choose(text: str, request: Request) -> Reading | None:
     ]
     if request.in_words:
         chosen.quantity = _in_full(chosen, found)
-    return Reading(chosen, tuple(rivals))
+    seconds = durations.in_seconds(chosen) if request.in_words else None
+    restated = (each for each in found if seconds and durations.in_seconds(each) == seconds)
+    return Reading(chosen, tuple(rivals), tuple(each.quantity for each in restated))
 
 
 def _best(scored: list[_Scored]) -> _Scored:
@@ -130,7 +136,8 @@ def _scores(found: list[Mention], request: Request) -> list[float]:
     followed = 0.0
     last: Mention | None = None
     has_steps = any(each.computed and each.built_on for each in found)
-    fits = [(each, _fit(each, request)) for each in found]
+    fits = _fits(found, request)
+    opening = [(each, fit) for each, fit in fits if not (each.sentence or each.aside)]
     in_a_wrong_unit = {each.sentence for each, fit in fits if fit < 0 and each.is_a_claim}
     for mention, fit in reversed(fits):
         points = _own_points(mention, request) + fit
@@ -140,7 +147,8 @@ def _scores(found: list[Mention], request: Request) -> list[float]:
         works_to_a_result = has_steps and last is not None and (last.computed or last.restated)
         works_to_a_result &= not (mention.role == "alone" and mention.concluded)
         leaves_the_topic = last is None or mention.topic - last.topic >= _CHANGE_OF_TOPIC
-        if _opens_with_it(mention, leaves_the_topic) and not works_to_a_result:
+        opens_with_it = _opens_with_it(mention, leaves_the_topic) and not works_to_a_result
+        if opens_with_it and _stands_out(mention, fit, opening):
             points += _HEADLINE
         if last is not None and mention.size != last.size:
             # Details that follow an answer share fewer of the question's words than it does.
@@ -178,10 +186,38 @@ def _opens_with_it(mention: Mention, leaves_the_topic: bool) -> bool:
     return mention.names_a_result or mention.role == "alone" or is_on_topic
 
 
+def _stands_out(mention: Mention, fit: float, opening: list[tuple[Mention, float]]) -> bool:
+    """Whether it is in no wrong unit, fits as well as any number beside it, and is in no list."""
+    others = [(each, its_fit) for each, its_fit in opening[:_LONGEST_LIST] if each is not mention]
+    like_it = [each for each, _ in others if each.quantity.unit == mention.quantity.unit]
+    is_listed = sum(each.trailing and each.role == "mentioned" for each in like_it) > 1
+    best = max((its_fit for each, its_fit in others if not each.echo), default=0)
+    return fit >= max(best, 0) and not is_listed
+
+
+def _fits(found: list[Mention], request: Request) -> list[tuple[Mention, float]]:
+    """Each number's fit. Beside "70 gold coins", "40 silver coins" are not the coins asked for."""
+    units = request.units
+    if len(units) < 2 or not any(units.issubset(each.unit) for each in found):
+        return [(each, _fit(each, request)) for each in found]
+    return [
+        (each, _WRONG_UNIT if _is_another_kind(each, request) else _fit(each, request))
+        for each in found
+    ]
+
+
+def _is_another_kind(mention: Mention, request: Request) -> bool:
+    modifier, noun, *_ = *mention.unit, "", ""
+    is_modified = modifier not in (*request.units, "more", "total", "of", "per")
+    return is_modified and noun in request.units and not request.units.issubset(mention.unit)
+
+
 def _fit(mention: Mention, request: Request) -> float:
     """The points for being in the unit that the question asks for, or plainly in another."""
     unit, kind = mention.quantity.unit, request.kind
     if mention.is_a_change and not request.wants_a_change:
+        return _WRONG_UNIT
+    if mention.is_an_end and request.wants_only_a_change:
         return _WRONG_UNIT
     if (unit and unit == kind) or not request.units.isdisjoint(mention.unit):
         return _RIGHT_UNIT

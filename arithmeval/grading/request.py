@@ -11,8 +11,8 @@ from typing import Literal
 from arithmeval.quantities.direction import FALLS, LESS, RISES
 from arithmeval.quantities.notation import plain
 from arithmeval.quantities.quantity import BASIS_POINTS, CENTS, PERCENT, Quantity
-from arithmeval.quantities.tokens import Token, numbers_in, tokenize, words
-from generators.wording import SCALES, request_of, scale_asked
+from arithmeval.quantities.tokens import Token, tokenize, words
+from generators.wording import SCALES, places_asked, request_of, scale_asked
 
 MONEY, RATIO, COUNT = "money", "ratio", "count"
 MEASURES = words(
@@ -42,14 +42,15 @@ _UNIT_NAMED = re.compile(
 )
 _ENDS_A_NAME = _FUNCTION_WORDS - {"more"}
 _YEAR = re.compile(r"(?:\bFY ?|\b(?:in|of|fiscal|year|Q\d),? )((?:19|20)\d\d)\b(?![,.]\d)", re.I)
-_PLACES = re.compile(r"\b([1-9]|one|two|three|four)[ -](?:decimal|dp\b)")
+_SCALE_OF_THE_FACTS = re.compile(r"\bin (thousand|million|billion)s\b", re.IGNORECASE)
+_BY_HOW_MUCH = re.compile(r"\bby (?:how|what)\b|\bby ?\?|\b(?:change|growth) (?:in|of|rate)\b")
 _WHEN = re.compile(r"\b(?:what|which) year\b|^when\b")
 _SHORTFALLS = (FALLS | LESS) | words(
     "difference save saved saves saving savings discount owe owes owed cut depreciate "
     "depreciation gap"
 )
 _SIGNED = RISES | words("change changed net variance result return income earnings balance")
-_CHANGES = _SHORTFALLS | RISES | words("change changed variance more by move moved cagr")
+_CHANGES = _SHORTFALLS | RISES | words("change changed variance more move moved cagr")
 _OUTFLOWS = words(
     "capex expenditure expenditures spend spending spent pay paid payments dividends cost costs "
     "cogs expense expenses purchases repurchases"
@@ -84,6 +85,11 @@ class Request:
     """Whether a fall is negative, is the very thing asked for, or may be either."""
     wants_a_change: bool = True
     """False where it asks for an amount itself, and not for what that rose or fell by."""
+    wants_only_a_change: bool = False
+    """It asks by how much something changed, so what that changed from and to is no answer."""
+    scale_of_the_facts: int = 0
+    """The power of ten that a heading such as "(in thousands)" gives to the facts."""
+    mentions_a_percentage: bool = False
     is_an_outflow: bool = False
     """It asks for money paid out, which accounts show in brackets."""
 
@@ -108,6 +114,7 @@ def request_in(question: str) -> Request:
         for at, token in enumerate(facts)
         if token.quantity and not units.isdisjoint(stems(facts[at + 1 : at + 4]))
     ]
+    by_how_much, heading = bool(_BY_HOW_MUCH.search(lower)), _SCALE_OF_THE_FACTS.search(question)
     return Request(
         in_words=True,
         given=_sizes(facts),
@@ -118,10 +125,13 @@ def request_in(question: str) -> Request:
         years=frozenset(map(int, _YEAR.findall(asking))),
         wants_a_year=bool(_WHEN.search(lower)),
         scale=scale_asked(question),
-        places=_places(lower),
+        places=places_asked(question),
         scales_used=_scales(question, tokens),
         sense=_sense(asking_words, {token.text for token in tokens}),
-        wants_a_change=not _CHANGES.isdisjoint(asking_words),
+        wants_a_change=by_how_much or not _CHANGES.isdisjoint(asking_words),
+        wants_only_a_change=by_how_much,
+        mentions_a_percentage=bool(re.search(r"%|per ?cent", lower)),
+        scale_of_the_facts=SCALES[heading[1].lower()] if heading else 0,
         is_an_outflow=not _OUTFLOWS.isdisjoint(asking_words) and _SIGNED.isdisjoint(asking_words),
     )
 
@@ -146,11 +156,6 @@ def _last_question(tokens: list[Token]) -> list[Token]:
 
 def _sizes(tokens: list[Token]) -> frozenset[Decimal]:
     return frozenset(token.quantity.value.copy_abs() for token in tokens if token.quantity)
-
-
-def _places(asking: str) -> int | None:
-    match = _PLACES.search(asking)
-    return None if match is None else int(numbers_in(match[1])[0])
 
 
 def _scales(question: str, tokens: list[Token]) -> frozenset[int]:

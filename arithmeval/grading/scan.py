@@ -12,7 +12,7 @@ from arithmeval.grading.mention import Mention
 from arithmeval.grading.request import Request, stem, stems
 from arithmeval.grading.roles import CONCLUDING, RESULT_NOUNS, Role
 from arithmeval.grading.sentences import NEW_PARAGRAPH, SAME_LINE, Sentence, sentences
-from arithmeval.quantities.direction import direction_at
+from arithmeval.quantities.direction import FALLS, RISES, direction_at
 from arithmeval.quantities.quantity import Quantity
 from arithmeval.quantities.tokens import HEDGES, NUMBERS, Token, words
 from generators.problem import significant_digits
@@ -20,11 +20,17 @@ from generators.problem import significant_digits
 _GIVES_A_REASON = words("because since if assuming given compared versus vs whereas")
 _OPENS_A_PREMISE = words("with given based using if since because as after although while to")
 _SUMS_UP = CONCLUDING | words(
-    "total totaling totalling = means meaning leading resulting equals equal"
+    "total totaling totalling = means meaning leading resulting equals equal giving yielding"
 )
 _RECKONS = words(
-    "add adding subtract subtracting multiply multiplying divide dividing solving half twice"
+    "add adding subtract subtracting multiply multiplying divide dividing solving half twice "
+    "averaging summing"
 )
+# A profit or a loss has a direction too, but is an amount and not a change in one.
+_MOVES = (FALLS | RISES) - words(
+    "profit surplus gain gains loss losses lose loses lost losing deficit shortfall outflow"
+)
+_MAIN_VERBS = words("is are was were gives give yields equals")
 _LONGEST_PHRASE = 12
 _YEAR = re.compile(r"(?:fy)?((?:19|20)\d\d)")
 
@@ -86,6 +92,8 @@ class _Reader:
 
     def read(self, sentence: Sentence, next_gap: int) -> None:
         now = self._begin(sentence, next_gap)
+        if now.cues.supposes:
+            return
         for at, token in enumerate(sentence.tokens):
             if token.kind not in NUMBERS:
                 self._word(now, at, token)
@@ -157,6 +165,9 @@ class _Reader:
             # After "but since", the main clause is still to come.
             now.claimed &= now.sentence.text(at - 1) not in ("but", "and")
             now.giving_a_reason, now.depth_of_the_reason = now.claimed, len(now.brackets)
+        elif text == ":" and now.claimed and not self.request.units.isdisjoint(now.found[-1].unit):
+            # In "3 bolts in all: 2 blue and 1 white" the parts follow the answer.
+            now.giving_a_reason = not now.sentence.has("=") and now.found[-1].is_a_claim
         elif text in ("so", "therefore", "thus"):
             now.giving_a_reason = False
         now.calculating |= text in ("+", "*") or (text == "=" and "=" in now.since_a_claim)
@@ -191,7 +202,10 @@ class _Reader:
         )
         computed = not unfinished and self._is_worked_out(now, at, quantity, role)
         is_a_reason = role == "stated" and sentence.text(0) in _GIVES_A_REASON and not computed
-        if now.in_a_premise and (role in ("mentioned", "object") or is_a_reason):
+        in_the_subject = link.text == "of" and role == "object" and _is_in_the_subject(sentence, at)
+        if in_the_subject or (
+            now.in_a_premise and (role in ("mentioned", "object") or is_a_reason)
+        ):
             role = "premise"
         elif role == "mentioned" and not self.request.units.isdisjoint(unit):
             role = "object"
@@ -217,7 +231,9 @@ class _Reader:
             hedged=not HEDGES.isdisjoint((sentence.text(at - 1), sentence.text(at - 2))),
             estimate=now.cues.estimates,
             other_year=_is_of_another_year(tokens, at, self.request),
-            is_a_change=link.text == "by" and direction in ("up", "down"),
+            is_a_change=(link.text == "by" and direction in ("up", "down"))
+            or _follows_a_move(sentence, link_at),
+            is_an_end=link.text in ("from", "to") and sentence.has("from") and sentence.has("to"),
             unfinished=unfinished,
             corrections=self._corrections,
         )
@@ -294,6 +310,24 @@ class _Reader:
 def _sizes(quantity: Quantity) -> set[Decimal]:
     """Working often drops a scale or a percent sign, so a number is known with it and without."""
     return {quantity.value.copy_abs(), quantity.number.copy_abs()}
+
+
+def _follows_a_move(sentence: Sentence, link_at: int) -> bool:
+    """As in "fell $5", "an increase of $5" or ", up 5%", but not "gave up $5"."""
+    at = link_at - 1 if sentence.text(link_at) == "of" else link_at
+    if sentence.text(at) in ("up", "down"):
+        return sentence.text(at - 1) in (",", "is", "was")
+    return sentence.text(at) in _MOVES
+
+
+def _is_in_the_subject(sentence: Sentence, at: int) -> bool:
+    """True for the 5 of "Income of $5 less tax is $4", whose verb states a later number."""
+    tokens = sentence.tokens
+    verb = next((n for n, token in enumerate(tokens) if token.text in _MAIN_VERBS), 0)
+    if verb < at or sentence.text(verb - 1) in ("which", "that", "this", "it", "there"):
+        return False
+    opens_a_clause = any(token.text in ("since", "because", "as") for token in tokens[at:verb])
+    return not opens_a_clause and roles.neighbour(tokens, verb, 1)[1].kind in NUMBERS
 
 
 def _has_its_working(tokens: list[Token], at: int) -> bool:

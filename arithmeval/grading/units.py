@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from arithmeval.grading.request import COUNT, Request
+from arithmeval.grading.request import COUNT, MONEY, Request, request_in
 from arithmeval.quantities.quantity import (
     BASIS_POINTS,
     CENTS,
@@ -18,7 +18,7 @@ def values(quantity: Quantity, question: Question, request: Request) -> list[Dec
     """Each value that the quantity may stand for: beside a bare answer, `28%` is 28 or 0.28."""
     signs = _signs(quantity, request)
     amounts = _scaled(quantity, question, request)
-    shifts = _unit_shifts(quantity.unit, question.unit, request.kind)
+    shifts = _unit_shifts(quantity.unit, question.unit, request)
     return [
         shift(amount if sign > 0 else amount.copy_negate(), places)
         for sign in signs
@@ -44,8 +44,15 @@ def conflict(quantity: Quantity, question: Question) -> str | None:
     units = given, wanted = quantity.unit, question.unit
     if is_currency(given) and is_currency(wanted):
         return None if same_currency(given, wanted) else "currency"
+    if given == PERCENT and not wanted and _counts_things(request_in(question.text)):
+        return "unit"
     is_money = any(is_currency(unit) or unit == CENTS for unit in units)
     return "unit" if is_money and (PERCENT in units or BASIS_POINTS in units) else None
+
+
+def _counts_things(request: Request) -> bool:
+    """True for "How many apples?", to which no percentage is an answer."""
+    return request.kind == COUNT and bool(request.units) and not request.mentions_a_percentage
 
 
 def _signs(quantity: Quantity, request: Request) -> tuple[int, ...]:
@@ -73,21 +80,26 @@ def _scaled(quantity: Quantity, question: Question, request: Request) -> list[De
             return [amount, in_that_scale] if question.answer else [amount]
         answer_is_in_full = question.answer.adjusted() >= request.scale
         return [in_that_scale, amount] if answer_is_in_full else [in_that_scale]
+    if request.scale_of_the_facts:
+        return [amount, shift(amount, -request.scale_of_the_facts)]
     # A question whose facts are in millions may well have its answer in millions.
     return [amount, quantity.number] if quantity.scale in request.scales_used else [amount]
 
 
-def _unit_shifts(given: str, of_the_answer: str, asked: str) -> tuple[int, ...]:
+def _unit_shifts(given: str, of_the_answer: str, request: Request) -> tuple[int, ...]:
     """The powers of ten that take a number from the reply's unit to the answer's."""
+    asked = request.kind
     wanted = of_the_answer or (asked if asked in (BASIS_POINTS, CENTS) else "")
     if given == wanted:
         return (0,)
     if wanted == PERCENT:
         return (-2,) if given == BASIS_POINTS else (0, 2)
     if given == PERCENT:
-        return (2,) if wanted == BASIS_POINTS else (0, -2)
+        if wanted == BASIS_POINTS:
+            return (2,)
+        return (0,) if asked in (MONEY, COUNT) else (0, -2)
     if given == CENTS:
-        return (-2,) if wanted else (0, -2)
+        return (-2,) if wanted or "dollar" in request.units else (0, -2)
     if wanted == CENTS and is_currency(given):
-        return (2,) if of_the_answer else (2, 0)
+        return (2,)
     return (0,)

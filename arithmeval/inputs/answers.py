@@ -23,6 +23,10 @@ _NOT_ONE_VALUE = re.compile(
     r"[<>≤≥≠∞|+]|\\(?:[lg]eq?|neq?|infty|pm)\b|\d!|\d:(?!1\b)\d|\b(?:or|than|least|most|not|pi)\b"
     r"|\d(?:[abd-fijn-rtuwyz]|[kx][a-z]?\d)\b"
 )
+# A spreadsheet turns 3/4 into "3-Apr". "1.2m" may be millions or metres.
+_UNCLEAR = re.compile(
+    r"\d[- ](?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\b|\d(?:m| (?:[KMB]|MM|mil))\b"
+)
 _HOW_TO_MEND = "Write one value, such as 1200, $1.2 million, 18% or 3/4"
 
 
@@ -62,9 +66,17 @@ def question_of(
         scale=answer.scale,
         places=-int(value.as_tuple().exponent) if answer.scale and not answer.is_fraction else None,
         precision="quotient" if answer.is_fraction else "shown",
-        tolerance=read_tolerance(tolerance, marks),
+        tolerance=_in_the_answers_scale(read_tolerance(tolerance, marks), value, answer.scale),
         **origin,
     )
+
+
+def _in_the_answers_scale(margin: str, value: Decimal, scale: int) -> str:
+    """Beside `1.2 million`, a margin of 0.1 is in millions too, and one of 50000 is in full."""
+    if not (margin and scale) or margin.endswith(PERCENT):
+        return margin
+    scaled = shift(Decimal(margin), scale)
+    return written(scaled) if scaled < abs(value) else margin
 
 
 def read_tolerance(cell: Numeral, marks: frozenset[str]) -> str:
@@ -127,6 +139,8 @@ def _quantity(text: str) -> Answer:
     tokens = [token for token in tokenize(plain(text)) if token.kind not in ("line", "stop")]
     at = _place_of_the_value(tokens)
     if at is None or (quantity := tokens[at].quantity) is None:
+        raise NotArithmetic(text)
+    if _UNCLEAR.search(text) and not quantity.scale:
         raise NotArithmetic(text)
     negative = quantity.number.is_signed() or quantity.bracketed
     sign = "-" if negative or direction_at(tokens, at) == "down" else ""

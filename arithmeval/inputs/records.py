@@ -18,6 +18,7 @@ class Record(NamedTuple):
     cells: list[str]
     note: str = ""
     """What the user should know of how its quotes were read."""
+    separator: str = ""
 
     @property
     def place(self) -> str:
@@ -41,7 +42,7 @@ def read_records(lines: list[str], separator: str) -> Iterator[Record]:
             while cells and not cells[-1]:
                 cells.pop()
             if cells and not _is_remark(cells):
-                yield Record(start + 1, cells, note)
+                yield Record(start + 1, cells, note, separator)
         start = end
 
 

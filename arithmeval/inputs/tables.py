@@ -1,5 +1,6 @@
 """Problems in columns, with or without a header, under any of the usual separators."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -13,6 +14,7 @@ _SEPARATORS = "\t;,|"
 _ROWS_SAMPLED = 50
 _LONGEST_NAME = 60
 _NAME_THE_COLUMNS = "name the columns in a header"
+_GROUPED = re.compile(r"-?([$€£¥₹])?[1-9]\d{0,2},\d{3}(?:\.\d+)?")
 _QUESTION_AND_ANSWER = Fields(question=(0,), answer=1)
 
 
@@ -202,8 +204,22 @@ def _add(sheet: Sheet, record: Record, fields: Fields, header: list[str] | None 
     elif header and len(cells) > len(header):
         fault = f"it has {len(cells)} cells but the header has {len(header)}"
         sheet.rows.append(Row(place, fault=f"{fault}; put quotes around a cell with a comma in it"))
+    elif split := _split_answer(record, fields):
+        fault = f"its answer may be {split}, split at its comma. Put quotes around it"
+        sheet.rows.append(Row(place, fault=f"{fault}, or else write the answer with decimals"))
     else:
         sheet.add(place, cells, fields, header or ())
+
+
+def _split_answer(record: Record, fields: Fields) -> str:
+    """An unquoted `$1,200` whose thousands have slid into the tag or the tolerance, or else ""."""
+    at = fields.answer
+    if record.separator != "," or at is None or at + 1 not in (fields.tag, fields.tolerance):
+        return ""
+    joined = ",".join(record.cells[at : at + 2])
+    match = _GROUPED.fullmatch(joined)
+    # A tag may well be a number such as 101, so there a currency must show it.
+    return joined if match and (match[1] or at + 1 == fields.tolerance) else ""
 
 
 def _skip(sheet: Sheet, record: Record, what: str) -> None:

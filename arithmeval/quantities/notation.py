@@ -123,7 +123,7 @@ _RULES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (rf"({_MONEY})\(([\d.,]{{1,40}}+(?:{_SCALE_OR_PERCENT})?)\)", rf"{IN_ACCOUNTS}\1\2"),
     (rf"(?<=\d)[ ](?:\(in[ ]{_IN_A_SCALE}\))", r" \1"),
     (r"(?<![\d)*])\*\*(?=[^\s*])((?:[^*\n]|\*(?!\*)){1,200}+)\*\*", _mark_bold),
-    (r"(?<=\b10)[ ]?\*\*[ ]?(?=\(?-?\d)|(?<=\d)\*\*(?=\d)", "^"),
+    (r"(?<=\b10)[ ]?\*\*[ ]?(?=\(?-?\d)|(?<=[\d)])(?:\*\*|[ ]\*\*[ ])(?=\d)", "^"),
     (r"\*\*++|__++", ""),
     (_IN_TWO_UNITS, _in_each_unit),
     # An ellipsis inside an equation ends no sentence, and a table's row ends in its result.

@@ -56,6 +56,22 @@ def test_labelled_replies(row):
             ["$1,615.9 million", "1,616", "$1,615,900,000", "$1.616bn", r"\boxed{1.616} billion"],
             ["$1,617 million", "$1,616 billion", "$1,616 thousand"],
         ),
+        ("$1616.00", IN_MILLIONS, ["$1,615.9 million"], ["$1,617 million"]),
+        ("$8.70", "What is it, in USD billions?", ["$8.738 billion"], ["$8.8 billion"]),
+        ("$8.70", "What is it in USD billions, to two decimal places?", ["8.70"], ["8.74"]),
+        ("$8.70", "How much?", ["$8.70"], ["$8.74"]),
+        ("5", "How many apples are left?", ["5 apples"], ["5%", "500%"]),
+        ("18", "How many dollars are left?", ["$18", "1800 cents"], ["18 cents"]),
+        ("50", "How many cents are left?", ["$0.50", "50"], ["$50"]),
+        ("160", "How many minutes is it?", ["2 hours and 40 minutes"], ["160 hours"]),
+        ("381603", "(in thousands) Sales 381,603. What were sales?", ["$381.603 million"], ["382"]),
+        (
+            "1616",
+            "Revenue 2022: $1,616\nRevenue 2021: $1,500\n\nWhat was revenue in 2022?",
+            ["Revenue in 2022 was $1,616, up 7.7% from 2021.", "It was $1,616, a rise of $116."],
+            ["Revenue was $1,500, a fall of $1,616."],
+        ),
+        ("4", "What is it worth?", ["It is 4."], ["17521 * (1 + 0.02) ** 4"]),
         ("0", IN_MILLIONS, ["$0 million", "0"], ["411", "$411 million"]),
         ("2", "Sales were $5 million and costs $3 million. Profit?", ["$2 million"], ["$2bn"]),
         (
@@ -173,3 +189,14 @@ def test_the_tolerance_of_a_run_is_told_from_its_problems():
         "rounding to the digits that the file's answer shows for 1 problem",
         f"otherwise {default.describe()}",
     ]
+
+
+@pytest.mark.parametrize("margin", ["0.1", "100000"])
+def test_a_margin_is_in_the_scale_of_its_answer_or_in_full(margin):
+    question = asked("1.2 million", tolerance=margin)
+    assert [graded(question, reply).correct for reply in ("1.29M", "1.31M")] == [True, False]
+
+
+def test_a_field_is_not_taken_from_inside_broken_json():
+    reply = '{"old": {"due": 377.42}, "due": 1,}'
+    assert graded(asked("377.42"), reply, answer_field="due").cause == "no_field"
