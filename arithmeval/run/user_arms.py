@@ -170,8 +170,9 @@ class UserArms:
 def _is_the_models_miss(run: AgentRun, failure: Exception | None, relay: Relay) -> bool:
     """Whether the model's last reply is why the agent raised, or returned None.
 
-    Frameworks raise on a reply that is cut off, refused or a botched call. In any other arm
-    that is a miss, and to make it an error here would leave the model's worst replies uncounted.
+    Frameworks raise on a reply that is cut off, refused or a botched call, and when a model
+    repeats its calls until their limit on turns. In any other arm that is a miss, and to make it
+    an error here would leave the model's worst replies uncounted.
     """
     turns = turns_of(run.exchanges)
     if not turns:
@@ -182,6 +183,9 @@ def _is_the_models_miss(run: AgentRun, failure: Exception | None, relay: Relay) 
     if relay.failure or isinstance(failure, TooSlow):
         return False
     if ending_without_reply(request, last) not in ("finished", "too_many_calls"):
+        return True
+    earlier = {(call.name, call.arguments) for _, turn in turns[:-1] for call in turn.calls}
+    if last.calls and earlier >= {(call.name, call.arguments) for call in last.calls}:
         return True
     # An agent returns None when the model says nothing, or still calls a tool at its last turn.
     return not failure and bool(last.calls or not last.text.strip())

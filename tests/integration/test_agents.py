@@ -259,6 +259,11 @@ def cut_off(asked):
     return Raw(body)
 
 
+def gives_up(question, client, model):
+    turns = iter(["7", "7"])
+    return on_chat(question, client, model, tool=lambda arguments: next(turns))
+
+
 def parses(question, client, model):
     return client.chat.completions.parse(model=model, messages=user(question))
 
@@ -269,6 +274,7 @@ def parses(question, client, model):
         (on_chat, lambda asked: BOTCHED, "bad_call"),
         (apologises, lambda asked: BOTCHED, "bad_call"),
         (on_chat, lambda asked: ['{"formula": 3 + 4}'], "bad_call"),
+        (gives_up, lambda asked: ['{"formula": "3 + 4"}'], "too_many_calls"),
         (on_chat, cut_off, "truncated"),
         (parses, cut_off, "truncated"),
         (on_chat, lambda asked: "8", "tool_not_called"),
