@@ -72,8 +72,10 @@ def coverage(world: World, runs: int) -> list[float]:
             second *= rng.random() < WORSE
             sides = world.outcomes(rng, first, 0), world.outcomes(rng, second, 1)
             old, new = (Tally(sum(side), len(side)) for side in sides)
-            alone += [old] * bool(old.total)
-            pairs += [(old, new)] * bool(old.total and new.total)
+            if old.total:
+                alone.append(old)
+                if new.total:
+                    pairs.append((old, new))
         naive = wilson(sum(each.right for each in alone), sum(each.total for each in alone))
         for at, found in enumerate((mean_share(Counter(alone)), Table.of(pairs).change, naive)):
             held[at] += found.low <= truths[at] <= found.high

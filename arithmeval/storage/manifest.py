@@ -78,14 +78,14 @@ MANIFEST_FILE = FileKind(
 
 
 def read_manifest(path: Path) -> Manifest | None:
-    if (held := MANIFEST_FILE.read_if_present(path)) is None:
+    if (stored := MANIFEST_FILE.read_if_present(path)) is None:
         return None
     return recast(
-        held,
+        stored,
         Manifest,
-        prompting=recast(held, Prompting),
-        arms={arm.name: arm for arm in held.arms},
-        scope=recast(held, Scope, arms=held.default_arms),
+        prompting=recast(stored, Prompting),
+        arms={arm.name: arm for arm in stored.arms},
+        scope=recast(stored, Scope, arms=stored.default_arms),
     )
 
 
