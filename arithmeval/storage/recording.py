@@ -146,7 +146,7 @@ class Recording:
         arm: ArmSpec,
         key: TrialKey,
         *,
-        overwrite: bool,
+        overwrite: bool = False,
     ) -> Conversation | None:
         """Write a cassette. If another run was first with a sound one, return its conversation."""
         path = self.cassette_path(key)

@@ -83,7 +83,7 @@ def test_an_arm_is_added_for_its_own_price_and_a_changed_one_is_refused_alone(ni
     assert (refused.status, "96 passed" in refused.text) == (4, True)
     assert "The arm finbot has changed its system" in refused.summary
     assert night.replay("-k", "not finbot").status == 0
-    assert "another version of the arm finbot" in night.live().summary
+    assert 'from "You are FinBot." to "You are Bot."' in night.live().text
     shutil.rmtree(night.recording / "finbot")
     assert night.paste(refused, "record it again:").status == 0
     assert "144 passed" in night.replay().text

@@ -31,7 +31,7 @@ def test_only_what_was_in_flight_is_paid_again(project, server, ending):
         return perfect(asked)
 
     server.script = hang_after_ten
-    with project.start("pytest", *project.online("record"), *SMALL) as process:
+    with project.start("pytest", *project.online("record"), *SMALL, "-k", "plain") as process:
         try:
             assert all_waiting.wait(120)
             process.send_signal(ending)

@@ -107,7 +107,7 @@ def stop_after_twenty(project, ending, *arguments):
 
 def test_ctrl_c_accepts_nothing(project):
     ran = stop_after_twenty(project, signal.SIGINT, *project.online("record"), "--arith-accept")
-    assert (ran.status, "left as it was" in ran.summary) == (2, True)
+    assert (ran.status, "left as it was" in ran.summary) == (2, True), ran.text
     assert not (project.recording / "baseline.json").exists()
 
 

@@ -75,7 +75,8 @@ def test_models_are_ranked_and_one_failure_loses_no_other(run, folder, server):
     assert ran.text.startswith(
         "To be spent in all: about 36 requests.\n  weak: about 12 requests, or $"
     )
-    assert ran.text.index("100.0%") < ran.text.index(" 0.0%")
+    ranking = ran.text.partition(" rank ")[2]
+    assert ranking.index("100.0%") < ranking.index(" 0.0%")
     assert "does not exist" in ran.text
     assert "--arith-" not in ran.text
     assert names(folder) == ["all.csv", "cassettes", "report.md"]
