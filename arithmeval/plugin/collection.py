@@ -91,11 +91,11 @@ class Collection:
             self._has_horizons |= test.kind == "horizon"
             if test.kind == "search":
                 item.add_marker("search")
-        if config.getoption("markexpr") == "accuracy":
+        if (marker := config.getoption("markexpr")) in ("accuracy", "horizon", "not search"):
             # pytest would drop them too, but only after Hypothesis had seen them, and had spent
             # seconds reading every local module for constants.
             searches = (item for item in items if _kind(item) == "search")
-            _deselect(config, items, [s for s in searches if not s.get_closest_marker("accuracy")])
+            _deselect(config, items, [s for s in searches if not s.get_closest_marker(marker)])
         yield
         if not self._context.scope.selection.drawn and any(map(_takes_template, items)):
             # A user who brought templates wants searches of those, and pays for no others.

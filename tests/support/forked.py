@@ -8,16 +8,7 @@ import tempfile
 from pathlib import Path
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(
-    [
-        "pytest",
-        "arithmeval.plugin.wiring",
-        "arithmeval.plugin.search",
-        "arithmeval.conversation.client",
-        "filelock",
-        "hypothesis.strategies",
-    ]
-)
+_FORKS.set_forkserver_preload(["tests.support.preloaded"])
 
 
 def run(words, folder, environment):
