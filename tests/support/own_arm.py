@@ -32,8 +32,7 @@ class OwnArm:
         conversation = self.asker.ask(key, cassette)
         setup = self.settings.prompting, self.settings.arms["own"]
         recording = Recording(self.settings.folder)
-        recording.cassette_path(key).unlink(missing_ok=True)
-        recording.add_cassette(cassette, *setup, key)
+        recording.add_cassette(cassette, *setup, key, overwrite=True)
         assert recording.replay(*setup, key) == conversation
         return conversation
 
