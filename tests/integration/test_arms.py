@@ -85,7 +85,9 @@ def test_an_arm_is_added_for_its_own_price_and_a_changed_one_is_refused_alone(ni
     assert night.replay("-k", "not finbot").status == 0
     assert 'from "You are FinBot." to "You are Bot."' in night.live().text
     shutil.rmtree(night.recording / "finbot")
-    assert night.paste(refused, "record it again:").status == 0
+    # The command names the server of the recording's first arm, which has since stopped.
+    command = refused.command_after("record it again:")
+    assert night.run(*command, f"--arith-base-url={server.url}").status == 0
     assert "144 passed" in night.replay().text
 
 
