@@ -10,6 +10,9 @@ from arithmeval.core.formatting import shown
 from arithmeval.storage.history import NIGHT_FILES
 from arithmeval.storage.recording import MANIFEST
 
+_NEVER_OURS = (".py", ".ini", ".toml", ".cfg", ".tsv", ".jsonl")
+_LONGEST_HEADER = 2000
+
 
 def check_outputs(options: Options, inputs: Iterable[Path]) -> None:
     """Refuse a report, results file or history that cannot be written, or would destroy a file."""
@@ -35,13 +38,23 @@ def check_output(flag: str, path: Path, inputs: Iterable[Path]) -> None:
     if nearest.is_dir() == (nearest == path) or not os.access(nearest, os.W_OK):
         raise BadInput(f"{flag}: cannot write a file at {shown(path)}")
     inputs = [each.resolve() for each in inputs]
-    if any(_is_same(path, each) for each in inputs):
+    if any(_is_same(path, each) for each in inputs) or _is_the_users_own(path):
         raise BadInput(f"{flag}: writing {shown(path)} would replace an input. Name another file.")
     for folder in path.resolve().parents:
         if folder in inputs or (folder / MANIFEST).is_file():
             raise BadInput(
                 f"{flag}: {shown(path)} lies in the recording {shown(folder)}. Write it elsewhere."
             )
+
+
+def _is_the_users_own(path: Path) -> bool:
+    """Whether an existing file is code, settings or questions, which this run may not name."""
+    suffix = path.suffix.lower()
+    if suffix == ".csv" and path.is_file():
+        with path.open("rb") as file:
+            header = file.readline(_LONGEST_HEADER)
+        return bool(header) and b"correct_digits" not in header
+    return suffix in _NEVER_OURS and path.is_file()
 
 
 def _is_same(one: Path, other: Path) -> bool:

@@ -39,12 +39,15 @@ _SHAPES = [
     r"""(?:@[^\s@"<>\\,:;]{1,99}+){0,3}(?=@)""",
     # A key in a URL's query.
     r"""((?i:[?&][\w-]{0,40}(?:key|token|secret|password|signature))=)[^\s&"'<>\\,;)]{8,}""",
+    # A password in a connection string, and a key or password in a request's own fields.
+    r"""((?i:password|passwd|\bpwd)=)[^\s&;,"'<>\\)\[]+""",
+    r"""("(?i:api_?key|password)": ?")[^"\\\[]{4,200}(?=")""",
     # A provider's key. The random run tells it from a name such as "xai-grok-4-fast-reasoning".
     rf"()(?<![\w-])(?:{_PREFIXES})(?=[\w-]{{0,99}}?[A-Za-z][A-Za-z0-9]{{15}})[\w-]+",
     # A JSON web token.
     r"()(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*",
 ]
-_PART_OF_ANY_SHAPE = rf"@|=\S{{8}}|eyJ|{_PREFIXES}"
+_PART_OF_ANY_SHAPE = rf"@|=\S{{8}}|eyJ|(?i:passw|pwd=|api_?key)|{_PREFIXES}"
 _LABELLED = re.compile(r"""(?i)((?:password|passwd|\bpwd)=|\bBearer (?=\S*[0-9]))[^\s&;,"')]+""")
 _JSON_STRING = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?')
 

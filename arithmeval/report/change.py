@@ -52,10 +52,14 @@ def headline(change: Change) -> str:
         sentences.append(f"The same as {base}: no difference is shown.")
     if new := _names(change.arms_called("new")):
         sentences.append(f"New: {named_arms(new)}, which {base} lacks.")
+    if new and len(new) == len(change.arms):
+        sentences.append("So nothing was compared.")
     if not sentences:
         sentences.append(f"Nothing in this run can be compared with {base}.")
     elif change.not_compared:
         sentences.append(f"Not compared: {named_arms(list(change.not_compared))}.")
+    if left_out := max((arm.left_out for arm in change.arms), default=0):
+        sentences.append(f"Not measured: {count(left_out, 'problem')} that {base} has.")
     if any(each.name == TOLERANCE for each in change.edits.settings):
         sentences.append("The tolerance changed.")
     if counts := _problem_counts(change.edits):

@@ -63,8 +63,8 @@ def other_host(settings: Settings, recording: Recording, *, recorded: str, ours:
 
 def already_finished(run: Recording) -> str:
     return (
-        f"--arith-resume: {shown(run.folder)} had already finished, and no new reply came. "
-        "Its old replies say nothing of the model today: run live without --arith-resume."
+        f"--arith-resume: {shown(run.folder)} had already finished, and its old replies say "
+        "nothing of the model today. Run live without --arith-resume."
     )
 
 

@@ -69,6 +69,11 @@ class Asker:
         # A live run then grades exactly what a replay will read.
         return hide_all(conversation)
 
+    def may_have_failed(self, key: TrialKey) -> bool:
+        """Whether the trial called a tool that has raised on every call so far."""
+        records = list(self._user_arms.tool_records.values())
+        return any(key in record.raised and not record.worked for record in records)
+
     def failed_tools(self) -> dict[TrialKey, str]:
         """Return each trial that called a tool which raised on every call, with the reason."""
         return {
@@ -109,7 +114,9 @@ class Asker:
             with self.throttle.trial(1), self.throttle.request():
                 run = self._user_arms.run_agent(key, arm)
         cassette.record_agent(run)
-        return conversation_of(run)
+        conversation = conversation_of(run)
+        self._user_arms.note_agents_calls(key, conversation.calls)
+        return conversation
 
     def _connect(self) -> "Client":
         with self._connecting:

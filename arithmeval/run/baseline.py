@@ -54,6 +54,17 @@ def accept(recording: Recording, outcomes: Baseline, known: list[AnyProblem]) ->
         recording.write_baseline(regraded(recording, outcomes.over(older), known))
 
 
+def forget(recording: Recording, problems: set[str]) -> None:
+    """Take problems that their file has lost out of the baseline. Their cassettes stay."""
+    with recording.changing():
+        if baseline := recording.read_baseline():
+            entries = baseline.trials.items()
+            kept = {
+                entry: was for entry, was in entries if entry.partition(": ")[2] not in problems
+            }
+            recording.write_baseline(replace(baseline, trials=kept))
+
+
 def regraded(recording: Recording, baseline: Baseline, known: list[AnyProblem]) -> Baseline:
     """The baseline with each stale trial graded again from its cassette."""
     if not (stale := set(baseline.stale)) or not (manifest := recording.read_manifest()):

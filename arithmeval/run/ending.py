@@ -22,6 +22,7 @@ from arithmeval.run.promotion import can_promote
 from arithmeval.run.recorder import Recorder
 from arithmeval.run.source import Source
 from arithmeval.stats.rules import find_rules
+from arithmeval.storage.baseline import Baseline
 from arithmeval.storage.recording import Log, Recording
 
 
@@ -109,7 +110,7 @@ class Ending:
     def _close_recording(self, recorder: Recorder) -> None:
         ledger = self._ledger
         try:
-            for key, reason in recorder.discard_broken_tools().items():
+            for key, reason in recorder.settle_tools().items():
                 ledger.void(key, reason)
                 ledger.stop = ledger.stop or Stop(f"In the {key.arm} arm, {reason}")
             recorder.finish_manifest(measured=ledger.measured_something())
@@ -154,12 +155,15 @@ class Ending:
     def _baseline(self, results: Results) -> Results | None:
         """What a live run is compared with: the accepted trials, and the logs that it ran too."""
         settings, baseline = self._settings, self._settings.baseline
-        if not (settings.is_live and baseline and settings.manifest):
+        # A horizon has no accepted outcome, so its recording is its baseline.
+        has_horizons = results.horizons and Recording(settings.folder).has_horizons()
+        if not (settings.is_live and settings.manifest and (baseline or has_horizons)):
             return None
         logs = (
             Recording(settings.folder).read_logs() if results.searches or results.horizons else []
         )
         recorded = self._replay_logs(of_recording(settings.folder), logs)
+        baseline = baseline or Baseline.of(recorded.tolerance, [], [])
         return replace(
             recorded,
             arms=tuple(settings.manifest.arms.values()),

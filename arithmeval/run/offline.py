@@ -36,6 +36,8 @@ def load_results(path: Path) -> Results:
     path = path.parent if path.name == MANIFEST else path
     if path.is_dir() and not (path / RESULTS).exists():
         results = _replay(path.resolve())
+        if not results.trials:
+            results = _with_accepted_trials(results, path)
     else:
         results = read_results(path / RESULTS if path.is_dir() else path)
     if not (results.measured or results.searches or results.horizons or results.verdict):

@@ -24,6 +24,8 @@ _FORCE = "`arithmeval promote --force` replaces it all the same."
 
 
 def promote(run: Path, target: Path, *, force: bool = False) -> None:
+    # A recording that is a link stays one.
+    target = target.resolve() if target.is_symlink() else target
     recover(target)
     settings = of_recording(run)
     if not force:

@@ -27,18 +27,20 @@ class Recorder:
         self._settings = settings
         self._recording = recording
         self._started = datetime.now(UTC)
+        self._in_doubt: dict[TrialKey, TrialCassette] = {}
         self._declared: set[str] = set()
         self._declaring = threading.Lock()
 
     def record(self, key: TrialKey) -> Conversation:
-        """Ask the trial and write its cassette. Under `--arith-rerun` that replaces an old one."""
-        settings, arm = self._settings, self._settings.arms[key.arm]
+        """Ask the trial, and write its cassette."""
+        arm = self._settings.arms[key.arm]
         try:
             conversation, cassette = self._ask(key)
-            self._declare(key)
-            theirs = self._recording.add_cassette(
-                cassette, settings.prompting, arm, key, overwrite=settings.options.rerun
-            )
+            if self.asker.may_have_failed(key):
+                # Only the rest of the run can show whether the tool is broken.
+                self._in_doubt[key] = cassette
+            else:
+                conversation = self._write(key, cassette) or conversation
             if arm.tools and self.tools_unsupported:
                 raise self._tools_come_and_go()
         except ToolsUnsupported as error:
@@ -52,7 +54,7 @@ class Recorder:
                 self.asker.throttle.halt(str(stop))
             raise
         self.trials_recorded += 1
-        return theirs or conversation
+        return conversation
 
     def _ask(self, key: TrialKey) -> tuple[Conversation, TrialCassette]:
         """Ask on Responses from now on, if we chose Chat and the server turns out to lack it."""
@@ -68,11 +70,25 @@ class Recorder:
         settings.prompting = replace(settings.prompting, api="responses")
         return self._ask(key)
 
-    def discard_broken_tools(self) -> dict[TrialKey, str]:
-        """Remove the cassettes of tools that never worked. Returns their trials, with reasons."""
+    def _write(self, key: TrialKey, cassette: TrialCassette) -> Conversation | None:
+        """Under `--arith-rerun` the cassette replaces an old one."""
+        settings = self._settings
+        self._declare(key)
+        return self._recording.add_cassette(
+            cassette,
+            settings.prompting,
+            settings.arms[key.arm],
+            key,
+            overwrite=settings.options.rerun,
+        )
+
+    def settle_tools(self) -> dict[TrialKey, str]:
+        """Write the cassettes in doubt whose tool has worked. Return the others' trials and faults."""
         failed = self.asker.failed_tools()
-        for key in failed:
-            self._recording.cassette_path(key).unlink(missing_ok=True)
+        for key, cassette in list(self._in_doubt.items()):
+            if key not in failed:
+                self._write(key, cassette)
+        self._in_doubt.clear()
         return failed
 
     def save_log(self, log: Log) -> None:
@@ -117,12 +133,9 @@ class Recorder:
 
         def with_arm(stored: Manifest | None) -> Manifest:
             stored, spec = stored or self._new_manifest(), settings.arms[arm]
-            arm_changed = spec.request_changes(stored.arms.get(arm, spec)) and any(
-                recording.cassettes_of(arm)
-            )
-            if (
-                arm_changed and not settings.options.rerun
-            ) or stored.prompting != settings.prompting:
+            changes = spec.request_changes(stored.arms.get(arm, spec))
+            mixes = changes and not settings.options.rerun and any(recording.cassettes_of(arm))
+            if mixes or stored.prompting != settings.prompting:
                 raise Stop(f"Another run has recorded other settings in {shown(recording.folder)}.")
             if key.problem in settings.scope.problems and recording.has_only_horizons(stored):
                 # Nobody has chosen its problems and arms yet.

@@ -20,6 +20,7 @@ from arithmeval.core.errors import (
     TrialError,
 )
 from arithmeval.core.formatting import shown
+from arithmeval.core.results import Results
 from arithmeval.core.secrets import alike
 from arithmeval.core.trial import Conversation, TrialKey
 from arithmeval.run import advice
@@ -50,7 +51,10 @@ class Source:
             Rerunner(settings) if settings.options.rerun and not settings.is_live else None
         )
         self.replayed_arms: set[str] = set()
-        self._had_finished = settings.is_live and _has_finished(self.recording)
+        finished = _finished_results(self.recording) if settings.is_live else None
+        self._had_finished = finished is not None
+        if finished and not self._has_more_to_ask(finished):
+            raise BadInput(advice.already_finished(self.recording))
 
     @property
     def repeats_a_finished_run(self) -> bool:
@@ -72,7 +76,7 @@ class Source:
 
     def conversation(self, key: TrialKey) -> Conversation:
         """Replay the trial. A recorder asks it if its cassette is missing, damaged or outdated."""
-        changes = self._changed_arms.get(key.arm)
+        changes = self.changed_arms.get(key.arm)
         if changes and not self.rerunner:
             raise ArmRefused(advice.changed_arm(self.settings, self.recording, key.arm, changes))
         try:
@@ -130,26 +134,40 @@ class Source:
         """Whether the trial is recorded, and `--arith-rerun` may find that it has changed."""
         if self.rerunner is None or not self.recording.holds(key):
             return False
-        return key.arm in self._changed_arms or runs_user_code(self.settings.arms[key.arm])
+        return key.arm in self.changed_arms or runs_user_code(self.settings.arms[key.arm])
 
     def can_answer(self, key: TrialKey) -> bool:
         return bool(self.recorder) or self.recording.holds(key)
 
     def unrecorded(self, keys: list[TrialKey]) -> list[TrialKey]:
         """Those of the trials that recording would pay for."""
-        usable = (k for k in keys if self.supports(k.arm) and k.arm not in self._changed_arms)
+        usable = (k for k in keys if self.supports(k.arm) and k.arm not in self.changed_arms)
         return [key for key in usable if not self.recording.holds(key)]
 
     def supports(self, arm: str | None) -> bool:
         spec = self.settings.arms.get(arm or "")
         return not (self.tools_unsupported and spec and spec.tools)
 
+    def _has_more_to_ask(self, finished: Results) -> bool:
+        """Whether a finished live run had errors, or lacks a sound cassette of some problem."""
+        horizon_trials = (trial for each in finished.horizons for trial in each.trials)
+        if any(each.error for each in (*finished.trials, *finished.searches, *horizon_trials)):
+            return True
+        settings = self.settings
+        try:
+            for key in settings.scope.trial_keys():
+                if not (finished.about.tools_unsupported and settings.arms[key.arm].tools):
+                    self.recording.replay(settings.prompting, settings.arms[key.arm], key)
+        except TrialError:
+            return True
+        return False
+
     def _require_support(self, arm: str | None) -> None:
         if not self.supports(arm):
             raise ToolsUnsupported(self.tools_unsupported) from None
 
     @cached_property
-    def _changed_arms(self) -> dict[str, list[str]]:
+    def changed_arms(self) -> dict[str, list[str]]:
         """Each arm that is declared otherwise than when it was recorded, with what differs."""
         changes = {
             name: self.settings.arms.get(name, recorded).request_changes(recorded)
@@ -189,10 +207,11 @@ def _open_live_run(settings: Settings) -> tuple[Recording, Manifest | None]:
     return Recording(folder), manifest
 
 
-def _has_finished(run: Recording) -> bool:
+def _finished_results(run: Recording) -> Results | None:
     with suppress(BadInput):
-        return not read_results(run.folder / RESULTS).about.incomplete
-    return False
+        results = read_results(run.folder / RESULTS)
+        return None if results.about.incomplete else results
+    return None
 
 
 def _require_same_host(settings: Settings, recording: Recording, manifest: Manifest | None) -> None:

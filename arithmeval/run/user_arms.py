@@ -22,13 +22,15 @@ from arithmeval.conversation.types import Request, RequestedCall, Response
 from arithmeval.core.arm import Agent, Arm, ArmSpec, bind_agent, client_parameter
 from arithmeval.core.errors import ArmRefused, TrialError, UserCodeError
 from arithmeval.core.secrets import hide_in_message
-from arithmeval.core.tool import ERROR, Tool
+from arithmeval.core.tool import ERROR, Call, Tool
 from arithmeval.core.trial import TrialKey
 from arithmeval.tools.calls import run_call
 from arithmeval.tools.function import FunctionTool
 from arithmeval.tools.user_code import Raised, UserCode
 
 _LONGEST_MESSAGE = 300
+# What openai-agents sends the model by default, in place of a tool's exception.
+_SWALLOWED = "An error occurred while running the tool"
 
 
 class TooSlow(TrialError):
@@ -111,10 +113,12 @@ class UserArms:
         client = client_for(relay, base_url, is_async=_wants_async_client(arm.agent))
         returned: object = None
         failure: Exception | None = None
+        is_an_outage = False
         try:
             returned = self._call_agent(arm, question, client, relay.waited)
         except Raised as raised:
             failure = UserCodeError(f"the agent raised {described(raised)}")
+            is_an_outage = raised.os_error is not None
         except TooSlow as too_slow:
             failure = too_slow
         exchanges = relay.close()
@@ -127,7 +131,8 @@ class UserArms:
         )
         # Whatever the agent made of a request that failed, that failure is the trial's.
         failure = relay.failure or failure
-        if (failure or returned is None) and _is_the_models_miss(run, failure, relay):
+        gave_no_reply = (failure or returned is None) and not is_an_outage
+        if gave_no_reply and _is_the_models_miss(run, failure, relay):
             return run
         if failure:
             raise failure
@@ -137,6 +142,16 @@ class UserArms:
                 "Hand that client to your framework, or remove the parameter"
             )
         return replace(run, reply=_as_reply(returned, arm))
+
+    def note_agents_calls(self, key: TrialKey, calls: list[Call]) -> None:
+        """Keep the record of an agent's tools, as far as their outputs show how they went."""
+        for call in calls:
+            with self._lock:
+                record = self.tool_records[key.arm, call.name]
+            if call.output.startswith(_SWALLOWED):
+                record.raised[key] = Raised(RuntimeError(f"the framework said {call.output!r}"))
+            else:
+                record.worked = True
 
     def _call_agent(
         self, arm: Arm, question: str, client: object, waited: Callable[[], float] = float

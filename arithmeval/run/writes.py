@@ -5,13 +5,13 @@ from dataclasses import replace
 from arithmeval.config.options import Options
 from arithmeval.config.settings import Settings
 from arithmeval.core.arm import ArmSpec
-from arithmeval.core.errors import BadInput, Stop
+from arithmeval.core.errors import BadInput, Stop, TrialError
 from arithmeval.core.formatting import shown
 from arithmeval.core.night import Night
 from arithmeval.core.results import Results
 from arithmeval.core.scope import Scope
 from arithmeval.run import advice
-from arithmeval.run.baseline import accept
+from arithmeval.run.baseline import accept, forget
 from arithmeval.run.expectations import Expectations
 from arithmeval.run.outcome import Write
 from arithmeval.run.promotion import promote
@@ -39,6 +39,8 @@ def after_record(source: Source, results: Results, may_write: Write) -> list[str
         is_new = not recording.log_path(log.id).exists()
         if may_write >= (Write.NEW_LOGS if is_new else Write.SCOPE):
             recording.write_log(log)
+    if may_write >= Write.SCOPE:
+        _remove_outdated_cassettes(source)
     if may_write == Write.NEW_OUTCOMES:
         expectations = Expectations.of(source.settings)
         new = expectations.new_outcomes(results)
@@ -89,6 +91,21 @@ def write_outputs(options: Options, results: Results) -> list[str]:
     return lines
 
 
+def _remove_outdated_cassettes(source: Source) -> None:
+    """Once a changed arm is recorded again, a cassette of its old requests counts as missing."""
+    settings, recording = source.settings, source.recording
+    if not (source.changed_arms and (manifest := source.manifest)):
+        return
+    in_logs = (key for log in recording.read_logs() for key in log.trial_keys())
+    for key in *manifest.scope.trial_keys(), *in_logs:
+        arm = settings.arms[key.arm]
+        if key.arm in source.changed_arms and not arm.request_changes(manifest.arms[key.arm]):
+            try:
+                recording.replay(settings.prompting, arm, key)
+            except TrialError:
+                recording.cassette_path(key).unlink(missing_ok=True)
+
+
 def _widen(source: Source) -> list[str]:
     """Make this run's problems and arms part of what the recording replays by default."""
     if (known := source.manifest) is None:
@@ -105,7 +122,9 @@ def _widen(source: Source) -> list[str]:
             lines.extend(advice.left_out_of(wider, recorded=stored.scope, run=settings.scope))
         return replace(stored, scope=wider, arms=stored.arms | _arms_to_store(settings, stored))
 
-    source.recording.update_manifest(widened)
+    scope = source.recording.update_manifest(widened).scope
+    if dropped := set(map(str, known.scope.problems)) - set(map(str, scope.problems)):
+        forget(source.recording, dropped)
     return lines
 
 

@@ -370,3 +370,30 @@ def test_a_secret_is_not_recorded_and_the_rerun_needs_none(own, server, monkeypa
     assert key[-6:] not in arm.path().read_text() + repr(talk)
     monkeypatch.delenv("OPENAI_API_KEY")
     assert arm.rerun().text == talk.text == "7 from [redacted]"
+
+
+def test_an_agents_own_outage_is_no_miss_after_a_cut_off_reply(own, server):
+    def routes_first(question, client, model):
+        client.chat.completions.create(model=model, messages=user(question), max_tokens=1)
+        raise ConnectionError("the database is down")
+
+    server.script = cut_off
+    with pytest.raises(UserCodeError, match="the database is down"):
+        own(agent=routes_first).ask("3 + 4")
+
+
+def test_a_tool_whose_every_exception_the_framework_hid_is_broken(own):
+    arm = own(agent=partial(on_chat, tool=lambda _: "An error occurred while running the tool."))
+    arm.ask("3 + 4")
+    assert list(arm.asker.failed_tools()) == [TrialKey("own", restore("3 + 4"))]
+
+
+def test_passwords_and_keys_of_the_agents_own_are_not_recorded(own, tmp_path):
+    def clerk(question, client, model):
+        client.responses.create(model=model, input=question, extra_body={"api_key": "hunter3key"})
+        return on_chat(question, client, model, tool=lambda _: "Error: host=db password=hunter2")
+
+    arm = own(agent=clerk)
+    talk = arm.ask("3 + 4")
+    [cassette] = tmp_path.glob("cassettes/*/own/*")
+    assert ("hunter" in cassette.read_text(), arm.rerun("3 + 4").text) == (False, talk.text)

@@ -206,7 +206,7 @@ def test_commands_under_an_ini_file_of_ones_own(project, server):
     ran = project.pytest("-c", "nightly.ini", "-m", "accuracy", env=with_query)
     server.requests.clear()
     finished = project.run(*ran.command_after("to finish this run:"), env=with_query)
-    assert (finished.status, "had already finished" in finished.summary) == (4, True)
+    assert (finished.status, "had already finished" in finished.text) == (4, True)
     assert project.paste(ran, "To replay this run:").status == 0
     assert project.paste(ran, "To make it the baseline:").status == 0
     assert ((project.folder / "nightly/scripted").exists(), server.requests) == (True, [])

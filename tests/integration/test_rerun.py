@@ -92,3 +92,20 @@ def test_a_tool_that_never_worked_leaves_no_score_and_no_cassette(suite):
     ran = suite.pytest(*suite.online("record"), "--arith-arms=sheet", "--arith-accept")
     assert (ran.status, "raised on every call" in ran.summary) == (2, True)
     assert list(suite.recording.glob("sheet/*")) == []
+
+
+def test_a_broken_tool_replaces_no_accepted_cassette(suite):
+    record(suite, "sheet")
+    before = contents(suite.recording)
+    edit(suite, "    problem = gen", "    raise RuntimeError('down')\n    problem = gen")
+    ran = suite.pytest(*suite.online("record"), "--arith-rerun", "--arith-accept")
+    assert (ran.status, contents(suite.recording)) == (2, before)
+
+
+def test_the_horizon_of_a_changed_arm_is_asked_for_again(suite):
+    record(suite, "sheet")
+    suite.pytest(*suite.online("record"), "-m", "horizon", "-k", "add", "--arith-horizon-budget=4")
+    edit(suite, "Be brief.", "Be very brief.")
+    assert suite.paste(suite.pytest("--arith-rerun"), "only what changed:").status == 0
+    assert suite.paste(suite.pytest(), "for 1 horizon):").status == 0
+    assert suite.pytest().status == 0

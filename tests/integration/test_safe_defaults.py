@@ -41,14 +41,16 @@ def test_a_finished_run_is_not_resumed(project, server):
     finished = project.live("--arith-history=history")
     before = contents(project.folder / "runs"), contents(project.folder / "history")
     ran = project.paste(finished, "to finish this run:")
-    assert (ran.status, "had already finished" in ran.summary) == (4, True)
+    assert (ran.status, "had already finished" in ran.text) == (4, True)
+    with_searches = project.run(*finished.command_after("to finish this run:"), "-m", "")
+    assert with_searches.status == 4
     assert (contents(project.folder / "runs"), contents(project.folder / "history")) == before
 
 
 def test_a_live_horizon_that_fell_fails_with_both_figures(project, server):
     one = "-m", "horizon", "-k", "plain and add", "--arith-horizon-budget=32"
     server.script = wrong_when(lambda asked: asked.problem.first >= 10**20)
-    project.record(*one, "--arith-accept", "--arith-results=r.json")
+    project.record(*one, "--arith-results=r.json")
     was = project.json("r.json")["horizons"][0]["digits"]
     server.script = wrong_when(lambda asked: asked.problem.first >= 10**3)
     ran = project.live(*one, "--arith-results=r.json")
@@ -63,6 +65,8 @@ def test_a_live_horizon_that_fell_fails_with_both_figures(project, server):
         ({"problems": "q.csv", "report": ["q.csv"]}, "would replace an input"),
         ({"problems": "q.csv", "report": ["link.csv"]}, "would replace an input"),
         ({"problems": "q.csv", "results": "sub/../q.csv"}, "would replace an input"),
+        ({"report": ["q.csv"]}, "would replace an input"),
+        ({"results": "conftest.py"}, "would replace an input"),
         ({"against": "r.json", "results": "r.json"}, "would replace an input"),
         ({"results": "r.md", "report": ["r.md"]}, "is also the report"),
         ({"results": "cassettes/m/baseline.json"}, "lies in the recording"),
@@ -74,6 +78,7 @@ def test_an_output_that_would_destroy_a_file_is_refused(tmp_path, flags, words):
     (tmp_path / "q.csv").write_text("question\n2 + 3\n")
     (tmp_path / "link.csv").symlink_to("q.csv")
     (tmp_path / "r.json").write_text("{}")
+    (tmp_path / "conftest.py").touch()
     for folder in "sub", "cassettes/other":
         (tmp_path / folder).mkdir(parents=True)
     (tmp_path / "cassettes/other/recording.json").write_text("{}")
@@ -140,3 +145,32 @@ def test_an_empty_folder_is_told_how_to_start(project, tmp_path):
     project.folder.mkdir()
     ran = project.pytest("--arith-model=m")
     assert (ran.status, "arithmeval run m" in ran.text) == (5, True)
+
+
+def test_a_suite_of_only_the_users_tests_is_a_base_and_a_selection_is_told(project):
+    project.write(
+        "test_own.py",
+        "import pytest\n@pytest.mark.accuracy\n@pytest.mark.parametrize('n', range(3))\n"
+        "def test_own(model, n): model.ask(f'{n} + 1', arm='plain')\n",
+    )
+    project.record("test_own.py", "--arith-accept")
+    ran = project.replay("test_own.py", "--arith-against=cassettes/scripted")
+    assert (ran.status, "The same as" in ran.summary) == (0, True), ran.text
+    project.record("--arith-accept")
+    ran = project.replay("-k", "not divide", "--arith-against=cassettes/scripted")
+    assert "Not measured: 4 problems" in ran.summary
+
+
+def test_a_problem_that_its_file_has_lost_leaves_the_baseline(project):
+    for text in "1 + 1\n2 + 2\n3 + 3\n", "1 + 1\n2 + 2\n":
+        project.write("q.txt", text)
+        chosen = "--arith-problems=q.txt", "--arith-arms=plain", "--arith-accept"
+        project.pytest(*project.online("record"), *chosen)
+    assert list(project.baseline()["trials"]) == ["plain: 1 + 1", "plain: 2 + 2"]
+
+
+def test_a_recording_that_is_a_link_stays_one(project):
+    project.record("--arith-cases=1", "--arith-accept")
+    project.recording.rename(project.folder / "elsewhere")
+    project.recording.symlink_to(project.folder / "elsewhere")
+    assert (project.live("--arith-accept").status, project.recording.is_symlink()) == (0, True)
