@@ -48,7 +48,7 @@ def _parser() -> argparse.ArgumentParser:
     ask = command("ask", "put one problem to a model, and print the conversation")
     ask.add_argument("problem", nargs="+", help='such as "221 * 645"')
     arm = ask.add_mutually_exclusive_group()
-    arm.add_argument("--arm", default="tool", help="built in or your own (default: %(default)s)")
+    arm.add_argument("--arm", help="built in or your own (default: tool, or the suite's first)")
     arm.add_argument(
         "--no-tool", dest="arm", action="store_const", const="plain", help="the same as --arm plain"
     )
@@ -147,6 +147,11 @@ def _parse(words: list[str]) -> argparse.Namespace:
     return parser.parse_args(words) if rest else arguments
 
 
+def respelled(message: str) -> str:
+    """A message with each option as this command spells it, except in a command for pytest."""
+    return re.sub(r"(pytest --arith-.*)|--arith-(?=[a-z])", lambda found: found[1] or "--", message)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if words[:1] == ["ask"]:
@@ -162,7 +167,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (BadInput, Unmeasured, OSError) as error:
         from arithmeval.report.document import Verbatim, as_text
 
-        print(as_text([Verbatim(f"arithmeval: {error}")]), file=sys.stderr)
+        print(as_text([Verbatim(f"arithmeval: {respelled(str(error))}")]), file=sys.stderr)
         return 2 if isinstance(error, Unmeasured) else 4
     except KeyboardInterrupt:
         return 2

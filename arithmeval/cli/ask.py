@@ -12,7 +12,8 @@ from arithmeval.cli import ASK_OPTIONS, suite
 from arithmeval.cli.shipped import shipped_suite
 from arithmeval.config import arms
 from arithmeval.config.given import Given
-from arithmeval.config.settings import Settings, resolve
+from arithmeval.config.options import Options
+from arithmeval.config.settings import Settings, recording_folder, resolve
 from arithmeval.core.errors import BadInput, NotRecorded, Stop, TrialError
 from arithmeval.core.trial import Trial, TrialKey
 from arithmeval.inputs.text import parse_problem
@@ -20,6 +21,7 @@ from arithmeval.plugin.discovery import find_settings, load_conftests
 from arithmeval.report import scorecard, story
 from arithmeval.report.document import visible
 from arithmeval.run.run import Run
+from arithmeval.storage.recording import Recording
 from generators import AnyProblem
 
 _FROM_THE_SUITE = (*ASK_OPTIONS, "problems", "columns", "cases", "seed")
@@ -27,6 +29,9 @@ _FROM_THE_SUITE = (*ASK_OPTIONS, "problems", "columns", "cases", "seed")
 
 def run(arguments: argparse.Namespace) -> None:
     with _ini(arguments) as ini:
+        arguments.arm = arguments.arm or _usual_arm(arguments, ini)
+        if arguments.arm not in arms.known():
+            load_conftests()
         settings, trial = _ask(arguments, ini)
     how = {"live": "asked live", "record": "recorded"}.get(settings.options.mode)
     if not how and (manifest := settings.manifest):
@@ -38,8 +43,6 @@ def run(arguments: argparse.Namespace) -> None:
 @contextmanager
 def _ini(arguments: argparse.Namespace) -> Iterator[Given]:
     """The nearest suite's options, or else the shipped one's. Nothing is recorded into that."""
-    if arguments.arm and arguments.arm not in arms.known():
-        load_conftests()
     if own := suite.nearest_ini():
         yield own
         return
@@ -48,6 +51,16 @@ def _ini(arguments: argparse.Namespace) -> Iterator[Given]:
     with shipped_suite() as folder:
         ini = find_settings([f"--config-file={folder / 'pytest.ini'}"])
         yield ini._replace(folder=Path.cwd()) if is_ours or arguments.mode == "record" else ini
+
+
+def _usual_arm(arguments: argparse.Namespace, ini: Given) -> str:
+    """`tool`, unless the suite names other arms or its recording has only others."""
+    options = Options(**(ini.parse() | suite.flags(arguments).parse()))
+    names = options.arms
+    if not names and (options.model or options.name):
+        manifest = Recording(recording_folder(options, ini.folder)).read_manifest()
+        names = manifest.scope.arms if manifest else None
+    return names[0] if names and "tool" not in names else "tool"
 
 
 def _ask(arguments: argparse.Namespace, ini: Given) -> tuple[Settings, Trial]:

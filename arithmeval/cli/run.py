@@ -1,7 +1,6 @@
 """`arithmeval run`: record what is missing for each model, rank them, and write one report."""
 
 import argparse
-import re
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import replace
@@ -10,14 +9,14 @@ from tempfile import TemporaryDirectory
 from textwrap import indent
 from typing import Any
 
-from arithmeval.cli import suite
+from arithmeval.cli import respelled, suite
 from arithmeval.cli.run_suite import own_settings, run_jobs, suite_arguments
 from arithmeval.cli.shipped import shipped_model, shipped_suite
 from arithmeval.config.options import BY_NAME
 from arithmeval.core.errors import BadInput
 from arithmeval.core.formatting import shown
 from arithmeval.core.results import Results
-from arithmeval.report import horizons, leaderboard, rules, scorecard, setups
+from arithmeval.report import horizons, leaderboard, rules, scorecard, searches, setups
 from arithmeval.report.document import Block, Grid, Verbatim, as_text
 from arithmeval.report.output import write_report
 from arithmeval.run.job import COST_ASSUMPTION, Estimate, Job, Outcome
@@ -43,10 +42,9 @@ def run(arguments: argparse.Namespace) -> int:
     arguments.report = arguments.report or ["report.html"]
     if not (arguments.mode or arguments.resume):
         arguments.mode = "record" if models else "replay"
-    try:
-        options = suite.flags(arguments).parse()
-    except BadInput as error:
-        raise BadInput(_respelled(str(error))) from None
+    options = suite.flags(arguments).parse()
+    if models and (unknown := sorted(dict(options.get("price", ())).keys() - set(models))):
+        _print([f"Warning: --price names {unknown[0]}, which is not a model of this run."])
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix="arithmeval-")))
         jobs = _jobs(models, arguments, options, scratch, stack)
@@ -55,7 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
     print()
     _print(_summary(runs, outcomes, verbose=arguments.verbose))
     if any(each.interrupted for each in outcomes.values()) and arguments.mode == "record":
-        _print(["Every reply so far is recorded. The same command goes on from there."])
+        _print(["Every finished trial is recorded. The same command goes on from there."])
     if any(job.is_shipped for job in jobs.values()) and not models:
         _print([Verbatim(_SHIPPED)])
     history = next(iter(outcomes.values())).history if len(jobs) == 1 else None
@@ -184,7 +182,7 @@ def _announce_cost(jobs: dict[str, Job], scratch: Path) -> dict[str, Outcome]:
             requests=sum(each.requests for each in due),
             cost=sum(costs) if len(costs) == len(due) else None,
         )
-        blocks: list[Block] = [f"To be spent in all: {total}."]
+        blocks: list[Block] = [f"Estimated total: {total}."]
         blocks += [f"  {label}: {each} ({each.scope})" for label, each in estimates.items()]
         _print([*blocks, COST_ASSUMPTION] if costs else blocks)
     return stopped
@@ -207,9 +205,11 @@ def _summary(runs: list[Results], outcomes: dict[str, Outcome], *, verbose: bool
     named = setups.named(runs) if runs else {}
     for name, results in named.items():
         if verbose:
-            blocks += [*scorecard.terminal(results, verbose=True), ""]
-        else:
-            blocks += [f"{name}: {rules.describe(rule, results)}" for rule in results.rules]
+            blocks += [f"{name}:", *scorecard.terminal(results, verbose=True), ""]
+            continue
+        found = [rules.describe(rule, results) for rule in results.rules]
+        if told := [*searches.brief(results.searches), *found, *scorecard.shortfalls(results)]:
+            blocks += _under(name, as_text(map(_respelled, told)))
     if len(named) == 1 and not verbose:
         # A ranking of one model's arms does not name the model.
         blocks.append(scorecard.headline(runs[0]))
@@ -236,12 +236,11 @@ def _under(title: str, text: str) -> list[Block]:
 
 
 def _respelled(note: Any) -> Any:
-    """A message with each option as this command spells it, except in a command for pytest."""
     if isinstance(note, Grid):
         return note
     if isinstance(note, Verbatim):
         return Verbatim(_respelled(note.text))
-    return re.sub(r"(pytest --arith-.*)|--arith-(?=[a-z])", lambda found: found[1] or "--", note)
+    return respelled(note)
 
 
 def _print(blocks: Iterable[Block]) -> None:

@@ -87,7 +87,7 @@ _400, _500 = (200, 400), (200, *_5XX)
 _BAD_CALL, _TRUNCATED, _FILTERED = Miss("rejected_call"), Miss("truncated"), Miss("refused")
 _NO_QUOTA = Fatal("The account is out of quota. Check its plan, billing and spending limits.")
 _BAD_KEY = Fatal("{url} refused the key. Check OPENAI_API_KEY.")
-_NO_MODEL = Fatal("The server has no model {model!r}. Check --arith-model.", about_request=True)
+_NO_MODEL = Fatal("The server has no model {model!r}. Check its name.", about_request=True)
 _NO_PATH = Fatal(
     "Nothing answers at {url}. Try --arith-api {other_api}, "
     "and check that --arith-base-url ends in /v1.",

@@ -22,6 +22,8 @@ class Mention:
     """The share of the question's key words that its sentence or its heading holds."""
     named: bool = False
     """One of those words stands close to it."""
+    is_the_subject: bool = False
+    """All of those words do, as in "The VAT is $20" to "What is the VAT?"."""
     computed: bool = False
     """It is the result of a calculation that the reply shows."""
     restated: bool = False

@@ -23,6 +23,7 @@ _POINTS = {
     "bold": 2.0,
     "topic": 2.0,
     "named": 1.0,
+    "is_the_subject": 2.0,
     "trailing": -1.5,
     "other_year": -2.0,
     "estimate": -3.0,
@@ -192,7 +193,8 @@ def _stands_out(mention: Mention, fit: float, opening: list[tuple[Mention, float
     like_it = [each for each, _ in others if each.quantity.unit == mention.quantity.unit]
     is_listed = sum(each.trailing and each.role == "mentioned" for each in like_it) > 1
     best = max((its_fit for each, its_fit in others if not each.echo), default=0)
-    return fit >= max(best, 0) and not is_listed
+    is_outdone = not mention.named and any(each.is_the_subject for each, _ in others)
+    return fit >= max(best, 0) and not (is_listed or is_outdone)
 
 
 def _fits(found: list[Mention], request: Request) -> list[tuple[Mention, float]]:

@@ -214,13 +214,15 @@ class _Reader:
             direction = direction or now.found[-1].quantity.direction
         is_declared = now.declared_from is not None and at >= now.declared_from
         is_a_paragraph = role == "alone" and sentence.gap == now.next_gap == NEW_PARAGRAPH
+        topic, phrase = self.request.topic, stems(_phrase(tokens, at, end))
         return Mention(
             quantity=quantity._replace(direction=direction),
             role=role,
             sentence=self._sentences,
             unit=unit,
             topic=now.topic,
-            named=not self.request.topic.isdisjoint(stems(_phrase(tokens, at, end))),
+            named=not topic.isdisjoint(phrase),
+            is_the_subject=role == "stated" and bool(topic) and topic <= phrase,
             computed=computed,
             declaration=self._declarations if is_declared else 0,
             follows_the_word=role == "alone" or sentence.text(link_at - 1) in ("answer", "result"),

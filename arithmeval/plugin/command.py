@@ -49,7 +49,7 @@ class Command:
             pytest.exit("estimated", returncode=0)
         alone = not (job.one_of_several or job.selection or options.resume)
         if alone and options.price and (estimate := Estimate.of(settings)).cost:
-            self.say(f"To be spent: {estimate}. {COST_ASSUMPTION}")
+            self.say(f"Estimated total: {estimate}. {COST_ASSUMPTION}")
         self.outcome.history = options.history
         results = options.results
         if results and job.one_of_several:

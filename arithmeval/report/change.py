@@ -58,13 +58,18 @@ def headline(change: Change) -> str:
         sentences.append(f"Nothing in this run can be compared with {base}.")
     elif change.not_compared:
         sentences.append(f"Not compared: {named_arms(list(change.not_compared))}.")
+    return " ".join([*sentences, *_edits_in_brief(change)])
+
+
+def _edits_in_brief(change: Change) -> list[str]:
+    sentences = []
     if left_out := max((arm.left_out for arm in change.arms), default=0):
-        sentences.append(f"Not measured: {count(left_out, 'problem')} that {base} has.")
+        sentences.append(f"Not measured: {count(left_out, 'problem')} that {change.base} has.")
     if any(each.name == TOLERANCE for each in change.edits.settings):
         sentences.append("The tolerance changed.")
     if counts := _problem_counts(change.edits):
         sentences.append(f"Problems: {counts}.")
-    return " ".join(sentences)
+    return sentences
 
 
 def details(change: Change, *, verbose: bool = False, sides: Sides = BASE_AND_NOW) -> list[Block]:
@@ -231,7 +236,9 @@ def _limits_of_the_test(change: Change) -> list[str]:
             f"In {named_arms(blind)}, too few problems were right: a drop of any size could hide."
         )
     if untestable := _names([arm for arm in paired if not arm.testable]):
-        if change.max_lost is not None:
+        if change.max_lost == 0:
+            rule = "a net loss fails"
+        elif change.max_lost is not None:
             rule = f"a net loss of over {count(change.max_lost, 'problem')} fails"
         elif len(untestable) < len(paired):
             rule = f"a net loss of over {100 * SLIGHT_LOSS:g} points fails"

@@ -18,12 +18,8 @@ def method(results: Results) -> list[Block]:
         ("version served", ", ".join(summary.served_by(results.trials))),
         ("recorded", about.recorded and scorecard.when(about.recorded, about.last_recorded)),
         *((str(key), str(value)) for key, value in about.notes.items()),
-        ("API", about.api),
-        ("parameters", json.dumps(about.params) if about.params else "the server's defaults"),
-        ("system prompt", about.system),
         ("question", about.question),
-        ("instruction", about.instruction),
-        ("added for a division", about.division_note),
+        *_requests(results),
         *((f"arm, {arm.name}", _describe(arm, results)) for arm in results.arms),
         ("problems", about.problems),
         ("tolerance", results.tolerance.describe_all(each.problem for each in results.trials)),
@@ -44,6 +40,20 @@ def method(results: Results) -> list[Block]:
         )
     rows = [[name, value] for name, value in facts if value]
     return [Grid([["setting", "value"], *rows]), statistics, *replay(results)]
+
+
+def _requests(results: Results) -> list[tuple[str, str]]:
+    """The settings of the run's own requests, none of which reaches an agent."""
+    about = results.about
+    if results.arms and all(arm.agent for arm in results.arms):
+        return []
+    return [
+        ("API", about.api),
+        ("parameters", json.dumps(about.params) if about.params else "the server's defaults"),
+        ("system prompt", about.system),
+        ("instruction", about.instruction),
+        ("added for a division", about.division_note),
+    ]
 
 
 def replay(results: Results) -> list[Block]:

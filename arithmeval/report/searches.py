@@ -49,7 +49,7 @@ def in_full(results: Results) -> list[Block]:
 
 def search_grid(found: list[Search]) -> Grid:
     rows = [[short_name(each), _outcome(each)] for each in found]
-    return Grid([["search", "smallest miss, from the first"], *rows])
+    return Grid([["search", "smallest miss, and the first found"], *rows])
 
 
 def legend(found: list[Search]) -> list[str]:

@@ -85,6 +85,13 @@ def changed_requests(settings: Settings, changed: dict[TrialKey, str]) -> str:
     return "\n".join([opening, *examples, f"{purpose}:\n  {command}"])
 
 
+def replies_replaced(settings: Settings) -> str:
+    return (
+        "The new replies have replaced the old ones. If you undo your change, also restore "
+        f"{shown(settings.folder)} from version control."
+    )
+
+
 def code_not_run(settings: Settings, replayed_arms: set[str]) -> tuple[str, ...]:
     """Say so where the user's tools or agents were replayed, and not run."""
     names = sorted(name for name in replayed_arms if runs_user_code(settings.arms[name]))

@@ -202,6 +202,9 @@ class Ending:
         lines = [advice.NOT_ACCEPTED] if settings.options.accept and not promoted else []
         if source.repeats_a_finished_run:
             return lines
+        replaced = source.recorder and source.recorder.trials_recorded and source.rerunner
+        if replaced and outcome.status and not promoted:
+            lines.append(advice.replies_replaced(settings))
         if settings.is_live and source.manifest and not promoted:
             lines += advice.next_steps_live(
                 settings,

@@ -83,7 +83,7 @@ class Recorder:
         )
 
     def settle_tools(self) -> dict[TrialKey, str]:
-        """Write the cassettes in doubt whose tool has worked. Return the others' trials and faults."""
+        """Write the cassettes in doubt whose tool has worked. Return the others' faults."""
         failed = self.asker.failed_tools()
         for key, cassette in list(self._in_doubt.items()):
             if key not in failed:

@@ -150,8 +150,8 @@ class Source:
 
     def _has_more_to_ask(self, finished: Results) -> bool:
         """Whether a finished live run had errors, or lacks a sound cassette of some problem."""
-        horizon_trials = (trial for each in finished.horizons for trial in each.trials)
-        if any(each.error for each in (*finished.trials, *finished.searches, *horizon_trials)):
+        trials = [*finished.trials, *(trial for each in finished.horizons for trial in each.trials)]
+        if any(each.error for each in trials) or any(each.error for each in finished.searches):
             return True
         settings = self.settings
         try:

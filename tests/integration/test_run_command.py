@@ -73,7 +73,7 @@ def test_models_are_ranked_and_one_failure_loses_no_other(run, folder, server):
     ran = run("weak", "absent", *SMALL, "strong", "--price=weak=1,2,0.5", "--report=all.csv")
     assert ran.status == 2, ran.text
     assert ran.text.startswith(
-        "To be spent in all: about 36 requests.\n  weak: about 12 requests, or $"
+        "Estimated total: about 36 requests.\n  weak: about 12 requests, or $"
     )
     ranking = ran.text.partition(" rank ")[2]
     assert ranking.index("100.0%") < ranking.index(" 0.0%")

@@ -132,11 +132,11 @@ def test_an_api_that_the_user_named_is_not_changed(record, server):
 )
 def test_ask_finds_settings_and_questions_as_pytest_does(project, name, header):
     project.write("q.csv", 'question,answer\n"How many minutes, in an hour?",60\n')
-    project.pytest(*project.online("record"), "--arith-problems=q.csv")
+    project.pytest(*project.online("record"), "--arith-problems=q.csv", "--arith-arms=plain")
     (project.folder / "pytest.ini").unlink()
     model = '"scripted"' if name.endswith(".toml") else "scripted"
     project.write(name, f"{header}\narith_model = {model}\n")
-    ran = project.run("arithmeval", "ask", "How many minutes, in an hour?", "--no-tool")
+    ran = project.run("arithmeval", "ask", "How many minutes, in an hour?")
     assert (ran.status, "scripted, plain arm, replayed" in ran.text) == (0, True), ran.text
 
 

@@ -71,6 +71,13 @@ def test_labelled_replies(row):
             ["Revenue in 2022 was $1,616, up 7.7% from 2021.", "It was $1,616, a rise of $116."],
             ["Revenue was $1,500, a fall of $1,616."],
         ),
+        ("$20", "What is the VAT?", ["The total is $120.00, of which VAT is $20.00."], ["$120"]),
+        (
+            "$60.00",
+            "A deposit of $1,200 earns 5% in a year. What is the interest?",
+            ["The interest is $60.00, so the balance becomes $1,260.00."],
+            ["The interest is $1,260.00, or $60.00 more than it was."],
+        ),
         ("4", "What is it worth?", ["It is 4."], ["17521 * (1 + 0.02) ** 4"]),
         ("0", IN_MILLIONS, ["$0 million", "0"], ["411", "$411 million"]),
         ("2", "Sales were $5 million and costs $3 million. Profit?", ["$2 million"], ["$2bn"]),
