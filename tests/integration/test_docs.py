@@ -127,6 +127,6 @@ def test_every_key_of_a_results_file_is_documented():
         return value.keys() | keys(inner)
 
     page = (ROOT / "docs/formats.md").read_text(encoding="utf-8")
-    found = keys(json.loads((ROOT / "tests/support/released/format-2/responses.json").read_bytes()))
+    found = keys(json.loads((ROOT / "tests/support/released/format-3/responses.json").read_bytes()))
     assert {"digits_90", "beside", "output"} <= found
     assert [key for key in found if f"`{key}`" not in page] == []

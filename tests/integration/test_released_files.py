@@ -75,8 +75,10 @@ def test_a_results_file_is_read_whole(released, api, tmp_path):
     assert_nothing_lost(old | {"format": RESULTS.version}, new)
 
 
-def test_a_live_run_and_its_night_are_read(project):
-    released = RELEASED / "format-2"
+@pytest.mark.parametrize("name", ["format-2", "format-3"])
+def test_a_live_run_and_its_night_are_read(project, name):
+    released = RELEASED / name
+    assert read_results(released / "live/results.json").verdict.passed
     history = read_history(released / "history")
     assert (len(history.nights), list(history.left_out)) == (1, [])
     shutil.copytree(released / "live", project.folder / "runs/live")

@@ -3,7 +3,7 @@
 import gc
 from importlib import import_module
 
-from hypothesis import given, settings
+from hypothesis import configuration, given, settings
 from hypothesis import strategies as st
 
 from arithmeval.storage.baseline import BASELINE_FILE
@@ -30,5 +30,7 @@ def _read_local_modules_for_constants(_):
 
 
 _read_local_modules_for_constants()
+# Hypothesis's plugin would take that for the slow start of another plugin, and warn.
+configuration._first_postinit_what = None
 # pytest collects garbage as it ends, which would copy all of this into each fork.
 gc.freeze()

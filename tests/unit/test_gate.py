@@ -217,7 +217,7 @@ def test_errors_are_neither_lost_nor_removed(compared):
     now = run(20).trials
     now[0] = Trial.errored(now[0].key, "down")
     found = compared(run(20), results(now))
-    assert said(found).splitlines()[0].endswith("no difference is shown.")
+    assert said(found).splitlines()[0].startswith("The same as")
     assert "1 in plain" in said(found)
 
 
