@@ -16,7 +16,8 @@ Report = TypeVar("Report", pytest.TestReport, pytest.CollectReport)
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_runtest_makereport() -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = _without_secrets((yield))
-    report.user_properties = hide_all(report.user_properties)
+    if report.user_properties:
+        report.user_properties = hide_all(report.user_properties)
     if hasattr(report, "wasxfail"):
         report.wasxfail = hide(report.wasxfail)
     return report
@@ -28,7 +29,8 @@ def pytest_make_collect_report() -> Generator[None, pytest.CollectReport, pytest
 
 
 def _without_secrets(report: Report) -> Report:
-    report.sections = hide_all(report.sections)
+    if report.sections:
+        report.sections = hide_all(report.sections)
     if isinstance(report.longrepr, tuple):
         report.longrepr = hide_all(report.longrepr)
     elif report.longrepr and (hidden := hide(text := report.longreprtext)) != text:

@@ -10,6 +10,7 @@ def state():
     hooks = [each for each in sys.meta_path if "arithmeval" in type(each).__module__]
     return gc.get_freeze_count(), gc.isenabled(), hooks, threading.active_count()
 
+gc.unfreeze()
 before = state()
 for _ in range(2):
     assert pytest.main(sys.argv[1:]) == 0
