@@ -33,7 +33,7 @@ _POINTS = {
     "built_on": -4.0,
     "aside": -5.0,
 }
-_RIGHT_UNIT, _WRONG_UNIT = 1.5, -4.0
+_RIGHT_UNIT, _ANOTHER_THING, _WRONG_UNIT = 1.5, -2.0, -4.0
 _HEADLINE, _EXPLAINED = 3.0, 3.0
 _FOLLOWED_BY_A_STATEMENT, _FOLLOWED_BY_A_RESULT = -2.5, -3.5
 _RIGHT_DECIMALS, _IN_PASSING = 1.5, -4.0
@@ -198,17 +198,25 @@ def _stands_out(mention: Mention, fit: float, opening: list[tuple[Mention, float
 
 
 def _fits(found: list[Mention], request: Request) -> list[tuple[Mention, float]]:
-    """Each number's fit. Beside "70 gold coins", "40 silver coins" are not the coins asked for."""
+    """Each number's fit, which is lower where another number counts just what is asked for."""
     units = request.units
-    if len(units) < 2 or not any(units.issubset(each.unit) for each in found):
-        return [(each, _fit(each, request)) for each in found]
-    return [
-        (each, _WRONG_UNIT if _is_another_kind(each, request) else _fit(each, request))
-        for each in found
-    ]
+    has_the_kind = len(units) > 1 and any(units.issubset(each.unit) for each in found)
+    counted = {
+        each.sentence for each in found if each.is_a_claim and not units.isdisjoint(each.unit[:2])
+    }
+    fits = []
+    for each in found:
+        fit = _fit(each, request)
+        if has_the_kind and _is_another_kind(each, request):
+            fit = _WRONG_UNIT
+        elif not fit and each.sentence in counted and each.unit and not each.computed:
+            fit = _ANOTHER_THING
+        fits.append((each, fit))
+    return fits
 
 
 def _is_another_kind(mention: Mention, request: Request) -> bool:
+    """True for "40 silver coins", where gold coins are asked for."""
     modifier, noun, *_ = *mention.unit, "", ""
     is_modified = modifier not in (*request.units, "more", "total", "of", "per")
     return is_modified and noun in request.units and not request.units.issubset(mention.unit)
@@ -219,6 +227,8 @@ def _fit(mention: Mention, request: Request) -> float:
     unit, kind = mention.quantity.unit, request.kind
     if mention.is_a_change and not request.wants_a_change:
         return _WRONG_UNIT
+    if mention.is_a_change and request.wants_only_a_change and unit in (kind, PERCENT):
+        return _RIGHT_UNIT
     if mention.is_an_end and request.wants_only_a_change:
         return _WRONG_UNIT
     if (unit and unit == kind) or not request.units.isdisjoint(mention.unit):

@@ -275,6 +275,8 @@ def _after_a_preposition(sentence: list[Token], at: int, left: int, request: Req
         return "mentioned" if request.in_words else "operand"
     if token.bold or (preposition in ("of", "by", "to", "at") and _is_an_amount(sentence, at)):
         return "object"
+    if preposition == "of" and stem(head) in request.topic and not sentence[at + 1 : at + 2]:
+        return "object"
     return "mentioned" if request.in_words or _is_an_amount(sentence, at) else "operand"
 
 

@@ -17,7 +17,7 @@ from arithmeval.quantities.quantity import Quantity
 from arithmeval.quantities.tokens import HEDGES, NUMBERS, Token, words
 from generators.problem import significant_digits
 
-_GIVES_A_REASON = words("because since if assuming given compared versus vs whereas")
+_GIVES_A_REASON = words("because since if assuming given compared versus vs whereas including")
 _OPENS_A_PREMISE = words("with given based using if since because as after although while to")
 _SUMS_UP = CONCLUDING | words(
     "total totaling totalling = means meaning leading resulting equals equal giving yielding"
@@ -64,6 +64,7 @@ class _Progress:
     depth_of_the_reason: int = 0
     names_a_result: bool = False
     since_a_claim: set[str] = field(default_factory=set)
+    turned_to_the_topic: bool = False
     brackets: list[bool] = field(default_factory=list)
     """For each bracket that is open, whether it holds a remark and not part of a sum."""
 
@@ -168,6 +169,12 @@ class _Reader:
         elif text == ":" and now.claimed and not self.request.units.isdisjoint(now.found[-1].unit):
             # In "3 bolts in all: 2 blue and 1 white" the parts follow the answer.
             now.giving_a_reason = not now.sentence.has("=") and now.found[-1].is_a_claim
+        elif text == "so" and now.sentence.text(at + 1) in ("far", "that"):
+            # Neither draws a conclusion, and "so that" gives a purpose.
+            now.giving_a_reason |= now.claimed and now.sentence.text(at + 1) == "that"
+            return
+        elif text == "and":
+            now.turned_to_the_topic = stem(now.sentence.text(at + 1)) in self.request.topic
         elif text in ("so", "therefore", "thus"):
             now.giving_a_reason = False
         now.calculating |= text in ("+", "*") or (text == "=" and "=" in now.since_a_claim)
@@ -272,6 +279,8 @@ class _Reader:
         mention.reused = was_used and is_distinctive and not (is_the_latest or mention.concluded)
         is_the_result = self._result is not None and size == self._result.size
         goes_on = mention.computed or is_the_result or not _SUMS_UP.isdisjoint(now.since_a_claim)
+        # "Ned has 30 and Pia has 60" states both, and only the second is about Pia.
+        goes_on |= now.turned_to_the_topic and claim is not None and not claim.named
         is_coarser = _is_coarser(mention, claim, self.request)
         # A check may run past its paragraph, and is then known by where it arrives.
         was_given = size in self.request.given or size in self._operands
@@ -329,7 +338,8 @@ def _is_in_the_subject(sentence: Sentence, at: int) -> bool:
     if verb < at or sentence.text(verb - 1) in ("which", "that", "this", "it", "there"):
         return False
     opens_a_clause = any(token.text in ("since", "because", "as") for token in tokens[at:verb])
-    return not opens_a_clause and roles.neighbour(tokens, verb, 1)[1].kind in NUMBERS
+    has_a_value = roles.neighbour(tokens, verb, 1)[1].kind in NUMBERS
+    return not opens_a_clause and (has_a_value or sentence.text(verb) in ("gives", "yields"))
 
 
 def _has_its_working(tokens: list[Token], at: int) -> bool:

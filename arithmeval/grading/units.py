@@ -59,6 +59,8 @@ def _signs(quantity: Quantity, request: Request) -> tuple[int, ...]:
     """The factors by which the number as written may be multiplied, the likeliest first."""
     if quantity.number.is_signed():
         is_a_size = quantity.bracketed and (request.is_an_outflow or request.sense == "fall")
+        # "The result is -$15, so he lost $15" answers "How much did he lose?".
+        is_a_size |= quantity.direction == "down" and request.sense == "fall"
         return (1, -1) if is_a_size else (1,)
     if quantity.direction == "down" or quantity.bracketed:
         return (-1,) if request.sense == "signed" and not request.is_an_outflow else (1, -1)

@@ -31,7 +31,7 @@ def direction_at(sentence: list[Token], at: int) -> Direction | None:
     # In "12 fell" or "12 are lost" the number is only the verb's subject.
     if after and after[0] in (FALLS | RISES) and not after[0].endswith(("ed", "fell", "lost")):
         named = named or after[0]
-    if named in FALLS:
+    if named in FALLS or (before[-1:] == ["of"] and "negative" in before[-5:]):
         return "down"
     # "Gave up $5" and "lost a profit of $5" are no rises.
     if named and named != "up" and FALLS.isdisjoint(before):
@@ -48,7 +48,9 @@ def _words_before(sentence: list[Token], at: int) -> list[str]:
     for token in sentence[max(0, at - 3 * _LONGEST_SUBJECT) : at]:
         if token.text in _ENDS_A_SUBJECT:
             found.clear()
-        elif token.kind in ("word", "mark") and token.text not in HEDGES:
+        elif (
+            token.kind in ("word", "mark") or token.text == "negative"
+        ) and token.text not in HEDGES:
             found.append(token.text)
     return found[-_LONGEST_SUBJECT:]
 
