@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from arithmeval.conversation import chat, responses, streams
-from arithmeval.conversation.reply import read_reply
+from arithmeval.conversation import streams
+from arithmeval.conversation.reply import asks_a_model, read_reply
 from arithmeval.conversation.types import Exchange, RequestedCall, Turn
 from arithmeval.conversation.wire import field, is_whole, parse_body
 from arithmeval.core.tool import Call, Json
@@ -60,10 +60,9 @@ def turns_of(exchanges: tuple[Exchange, ...]) -> list[tuple[Json, Turn]]:
     """Return the body of each request to a model, with what the model said."""
     found: list[tuple[Json, Turn]] = []
     for each in exchanges:
-        request, endpoint = each.request, each.request.endpoint.partition("?")[0]
-        if request.method == "POST" and endpoint in (chat.ENDPOINT, responses.ENDPOINT):
+        if asks_a_model(request := each.request):
             body, response = request.body or {}, streams.joined(request, each.response)
-            found.append((body, read_reply(endpoint, body, response, len(found))))
+            found.append((body, read_reply(request.path, body, response, len(found))))
     return found
 
 

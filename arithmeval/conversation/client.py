@@ -9,7 +9,7 @@ from arithmeval.conversation import chat, failures, streams, wire
 from arithmeval.conversation.complaint import complaint_in
 from arithmeval.conversation.failures import Failure, Retry
 from arithmeval.conversation.providers import OPENAI_URL, is_openai
-from arithmeval.conversation.reply import BY_ENDPOINT, read_reply
+from arithmeval.conversation.reply import asks_a_model, read_reply
 from arithmeval.conversation.throttle import Throttle
 from arithmeval.conversation.transport import Broken, Received, Transport, Unreachable
 from arithmeval.conversation.types import Request, Response, Turn
@@ -208,11 +208,10 @@ class Client:
 def _read(request: Request, response: Response) -> Turn | TrialError | None:
     """Return the model's turn or the server's failure. Other endpoints' replies give None."""
     response = streams.joined(request, response)
-    endpoint = request.endpoint.partition("?")[0]
-    if request.method != "POST" or endpoint not in BY_ENDPOINT:
+    if not asks_a_model(request):
         failed = response.status != 200 or wire.field(wire.parse_body(response.text), "error")
         return TrialError("the server sent no reply") if failed else None
     try:
-        return read_reply(endpoint, request.body or {}, response)
+        return read_reply(request.path, request.body or {}, response)
     except TrialError as error:
         return error

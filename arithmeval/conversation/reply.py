@@ -7,7 +7,7 @@ from typing import Protocol
 from arithmeval.conversation import chat, responses, wire
 from arithmeval.conversation.complaint import complaint_in
 from arithmeval.conversation.providers import Miss
-from arithmeval.conversation.types import RequestedCall, Response, Turn
+from arithmeval.conversation.types import Request, RequestedCall, Response, Turn
 from arithmeval.core.errors import NeverRan, TrialError
 from arithmeval.core.tool import Json
 
@@ -23,6 +23,11 @@ class Api(Protocol):
 
 APIS: dict[str, Api] = {"responses": responses, "chat": chat}
 BY_ENDPOINT = {api.ENDPOINT: api for api in APIS.values()}
+
+
+def asks_a_model(request: Request) -> bool:
+    """False for embeddings and the like, whose replies `read_reply` cannot read."""
+    return request.method == "POST" and request.path in BY_ENDPOINT
 
 
 def read_reply(endpoint: str, request: Json, response: Response, turn: int = 0) -> Turn:

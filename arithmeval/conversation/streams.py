@@ -36,7 +36,7 @@ def joined(request: Request, response: Response) -> Response:
     if not field(request.body, "stream") or response.status != 200:
         return response
     if is_stream(request, response):
-        body = _join(request.endpoint.partition("?")[0], response.text)
+        body = _join(request.path, response.text)
     elif not response.text.strip() or field(parse_body(response.text), "error"):
         return response
     else:

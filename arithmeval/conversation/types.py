@@ -18,6 +18,11 @@ class Request:
     headers: Mapping[str, str] = field(default_factory=dict)
     """Those that the agent added to the SDK's own. They are sent, but never recorded."""
 
+    @property
+    def path(self) -> str:
+        """The endpoint without its query."""
+        return self.endpoint.partition("?")[0]
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Response:
