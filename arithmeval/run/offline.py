@@ -28,10 +28,16 @@ class LoadedRun:
 
 def load(run: str | PathLike[str]) -> LoadedRun:
     """Read a results file or a recording's folder."""
-    return LoadedRun(load_results(Path(run)))
+    return LoadedRun(_read_run(Path(run)))
 
 
 def load_results(path: Path) -> Results:
+    """Read a RUN for a report, and find its rules of failure if it keeps none."""
+    results = _read_run(path)
+    return results if results.rules else replace(results, rules=find_rules(results.trials))
+
+
+def _read_run(path: Path) -> Results:
     """Read a RUN. A live run's folder gives the results that it ended with, and so its verdict."""
     path = path.parent if path.name == MANIFEST else path
     if path.is_dir() and not (path / RESULTS).exists():
@@ -42,7 +48,7 @@ def load_results(path: Path) -> Results:
         results = read_results(path / RESULTS if path.is_dir() else path)
     if not (results.measured or results.searches or results.horizons or results.verdict):
         raise BadInput(f"{shown(path)} holds no measured trial.")
-    return results if results.rules else replace(results, rules=find_rules(results.trials))
+    return results
 
 
 def load_base(settings: Settings) -> Results | None:
@@ -51,7 +57,7 @@ def load_base(settings: Settings) -> Results | None:
         return None
     with open_base(settings.options.against, settings) as path:
         if path:
-            return _with_accepted_trials(load_results(path), path)
+            return _with_accepted_trials(_read_run(path), path)
     about = About(model=settings.prompting.model)
     return Results(about=about, tolerance=settings.tolerance, arms=(), trials=[])
 
