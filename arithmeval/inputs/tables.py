@@ -40,8 +40,7 @@ def read_table(lines: list[str], columns: Columns) -> Sheet | None:
         sheet = _under_header(read_records(lines, mark), header, columns)
     elif (found := next(unknown, None)) and (columns or not models):
         mark, header = found
-        fault = f"the columns {listed(header.cells)} name no question"
-        sheet = Sheet([Row(header.place, fault=fault, unnamed=True)], dict.fromkeys(header.cells))
+        sheet = _without_a_question(header)
     elif mark := paired:
         sheet = _of_pairs(read_records(lines, mark))
     elif models:
@@ -117,6 +116,11 @@ def _is_title(cells: list[str]) -> bool:
     return not any(row_of_text("", cell).arithmetic for cell in cells)
 
 
+def _without_a_question(header: Record) -> Sheet:
+    fault = f"the columns {listed(header.cells)} name no question"
+    return Sheet([Row(header.place, fault=fault, unnamed=True)], dict.fromkeys(header.cells))
+
+
 def _under_header(records: Iterator[Record], header: Record, columns: Columns) -> Sheet:
     sheet = Sheet(names=dict.fromkeys(header.cells))
     try:
@@ -125,9 +129,7 @@ def _under_header(records: Iterator[Record], header: Record, columns: Columns) -
         sheet.rows.append(Row(header.place, fault=str(error)))
         return sheet
     if fields is None:
-        fault = f"the columns {listed(header.cells)} name no question"
-        sheet.rows.append(Row(header.place, fault=fault, unnamed=True))
-        return sheet
+        return _without_a_question(header)
     # One column is read whole, commas and all, though its header may show empty ones beside it.
     padding = ",;" if len(header.cells) == 1 and header.cells[0].endswith((",", ";")) else ""
     for record in records:

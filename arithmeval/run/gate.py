@@ -29,7 +29,6 @@ def judge(
     `baseline` is what a live run's recording has accepted, and `base` is what `--arith-against`
     names. If a test has `demanded` the gate, the gate must have something to judge.
     """
-    live = settings.options.mode == "live"
     gate = _against_baseline(settings, results, baseline) if baseline else None
     against = _against_base(settings, results, base) if base else None
     reasons, remarks = _check_floors(settings, results, demanded=demanded)
@@ -44,7 +43,7 @@ def judge(
         gate=gate,
         against=against,
     )
-    history = settings.options.history if live and results.measured else None
+    history = settings.options.history if settings.is_live and results.measured else None
     if history:
         from arithmeval.run.history import judge_night
 
@@ -115,7 +114,7 @@ def _without_tools(results: Results, base: Results) -> dict[str, str]:
 def _why_dropped(settings: Settings, arm: str) -> str:
     """Why the suite has lost an arm. Empty if only `-k`, `-m` or a flag could have left it out."""
     in_suite = arm in settings.scope.arms
-    if in_suite and settings.options.mode == "live":
+    if in_suite and settings.is_live:
         return ""
     if not any(Recording(settings.folder).cassettes_of(arm)):
         return f"{shown(settings.folder)} has no cassette of it"
@@ -146,7 +145,7 @@ def _why_not_comparable(
         return _NEEDS_TRIALS
     if against and not against.arms:
         return headline(against)
-    if settings.options.mode != "live" or settings.options.accept or not results.trials:
+    if not settings.is_live or settings.options.accept or not results.trials:
         return ""
     if baseline is None:
         if against or not demanded:

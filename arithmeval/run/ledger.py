@@ -1,7 +1,6 @@
 """What a run really asked and found, and what kept it from more."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from arithmeval.core.errors import BadInput, Stop
 from arithmeval.core.formatting import count
@@ -87,8 +86,7 @@ class Ledger:
         """A slice with nothing but errors would pass every check, however few its trials."""
         errors = {t.key: t.error for t in counted if not t.measured and t.key not in self.excused}
         for arm in dict.fromkeys(key.arm for key in errors):
-            # Slices hold only measured trials, so each error stands in as one.
-            trials = [replace(each, outcome="wrong") for each in counted if each.arm == arm]
+            trials = [each for each in counted if each.arm == arm]
             for label, members in summary.slices(trials):
                 if all(each.key in errors for each in members):
                     where = (

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from statistics import fmean, median
 
 from arithmeval.core.change import (
     ArmChange,
@@ -21,6 +20,7 @@ from arithmeval.stats.attribution import main_falls
 from arithmeval.stats.comparison import Comparison, Slice, compare, losses
 from arithmeval.stats.edits import by_text, edits, graded_by
 from arithmeval.stats.paired import detectable_drop, problems_needed
+from arithmeval.stats.spending import spending
 from generators import AnyProblem
 
 NO_SHARED_PROBLEM = "it now has only other problems"
@@ -155,18 +155,13 @@ def _with_expenses(
 
 
 def _expense(trials: list[Trial], price: Price) -> Expense:
-    usages = [trial.usage for trial in trials]
-    dollars = [cost for usage in usages if (cost := usage.dollars(price)) is not None]
-    seconds = [usage.seconds for usage in usages if usage.seconds is not None]
-    tokens = [
-        usage.input_tokens + usage.output_tokens
-        for usage in usages
-        if usage.input_tokens is not None and usage.output_tokens is not None
-    ]
+    spent = spending(trials, price)
+    priced, counted = len(trials) - spent.unpriced, len(trials) - spent.unknown
+    tokens = (spent.input_tokens or 0) + (spent.output_tokens or 0)
     return Expense(
-        dollars=fmean(dollars) if dollars else None,
-        tokens=fmean(tokens) if tokens else None,
-        seconds=median(seconds) if seconds else None,
+        dollars=None if spent.cost is None else spent.cost / priced,
+        tokens=tokens / counted if counted else None,
+        seconds=spent.median_seconds,
     )
 
 
