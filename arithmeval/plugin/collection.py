@@ -10,9 +10,9 @@ from typing import Any, Literal
 
 import pytest
 
+from arithmeval.config.settings import Settings
 from arithmeval.core.selection import Selection
 from arithmeval.inputs.text import parse_problem
-from arithmeval.plugin.context import Context
 from arithmeval.run.plan import PlannedTest
 from arithmeval.run.run import Run
 from generators import AnyProblem, Distribution, DrawnQuestion, Template
@@ -45,26 +45,26 @@ def problem_id(problem: AnyProblem) -> str:
 
 
 class Collection:
-    def __init__(self, context: Context, run: Run) -> None:
-        self._context = context
+    def __init__(self, settings: Settings, run: Run) -> None:
+        self._settings = settings
         self._run = run
         self._has_horizons = False
 
     @cached_property
     def _templates(self) -> list[Any]:
-        scope = self._context.scope
+        scope = self._settings.scope
         return [_template_parameter(each, scope.selection) for each in scope.templates()]
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         if "model" not in metafunc.fixturenames:
             return
-        scope = self._context.scope
+        scope = self._settings.scope
         wanted = set(metafunc.fixturenames) - _parametrized_by_hand(metafunc)
         if "arm" in wanted:
             # Only where a test names its operator can replay tell whether its ladder is recorded.
             marked = metafunc.definition.get_closest_marker("horizon")
             is_ladder = marked and "operator" in metafunc.fixturenames
-            metafunc.parametrize("arm", self._context.horizon_arms if is_ladder else scope.arms)
+            metafunc.parametrize("arm", self._run.horizon_arms() if is_ladder else scope.arms)
         if "problem" in wanted:
             metafunc.parametrize("problem", scope.problems, ids=problem_id)
         if "distribution" in wanted:
@@ -97,7 +97,7 @@ class Collection:
             searches = (item for item in items if _kind(item) == "search")
             _deselect(config, items, [s for s in searches if not s.get_closest_marker(marker)])
         yield
-        if not self._context.scope.selection.drawn and any(map(_takes_template, items)):
+        if not self._settings.scope.selection.drawn and any(map(_takes_template, items)):
             # A user who brought templates wants searches of those, and pays for no others.
             _deselect(config, items, list(filter(_searches_bare_arithmetic, items)))
         costly = [item.stash[PLANNED] for item in items if _kind(item) in ("search", "horizon")]
@@ -146,7 +146,7 @@ class Collection:
             nodeid=item.nodeid,
             kind=kind,
             name=name,
-            arm=arm if isinstance(arm, str) and arm in self._context.arms else None,
+            arm=arm if isinstance(arm, str) and arm in self._settings.arms else None,
             problem=_as_problem(params.get("problem")),
             sample=params.get(_SAMPLE, 0),
             operator=operator if isinstance(operator, str) and operator in OPERATORS else None,

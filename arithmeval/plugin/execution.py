@@ -20,12 +20,10 @@ from arithmeval.core.errors import (
 )
 from arithmeval.core.trial import Trial
 from arithmeval.plugin.collection import PLANNED, named_markers, takes_gate
-from arithmeval.plugin.context import Context
-from arithmeval.plugin.fixtures import WATCH, Watch
+from arithmeval.plugin.fixtures import Context, CurrentTest
 from arithmeval.report import story
 from arithmeval.report.document import visible
 from arithmeval.run.plan import PlannedTest
-from arithmeval.run.run import Run
 
 Hook = Generator[None, Any, Any]
 Running = Generator[None, Any, BaseException | None]
@@ -40,24 +38,22 @@ _REASONS_TO_SKIP: dict[type[Exception], str] = {
 
 
 class Execution:
-    def __init__(self, context: Context, run: Run, config: pytest.Config) -> None:
+    def __init__(self, context: Context, config: pytest.Config) -> None:
         self._context = context
+        self._settings = context.settings
         self._expectations = context.expectations
-        self._run = run
-        self._stash = config.stash
         self._horizons_named = "horizon" in named_markers(config)
         self._writes_junit = bool(config.getoption("xmlpath", None))
-        self._stash[WATCH] = Watch()
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Hook:
-        """A fixture may do the asking, so the watch begins here."""
-        test = item.stash.get(PLANNED, None)
-        kind = test.kind if test else None
-        self._stash[WATCH] = Watch(
-            test=item.nodeid,
+        """A fixture may do the asking, so the test is current from here on."""
+        planned = item.stash.get(PLANNED, None)
+        kind = planned.kind if planned else None
+        self._context.test = CurrentTest(
+            nodeid=item.nodeid,
             counts=kind == "accuracy",
-            sample=test.sample if test else 0,
+            sample=planned.sample if planned else 0,
             may_ask_horizons=kind == "horizon" and self._horizons_named,
         )
         if not _is_ours(item):
@@ -70,16 +66,15 @@ class Execution:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> Hook:
-        item, watch = pyfuncitem, self._stash[WATCH]
-        if not _is_ours(item):
+        if not _is_ours(item := pyfuncitem):
             return (yield)
-        test = item.stash.get(PLANNED, None)
+        planned = item.stash.get(PLANNED, None)
         # The outcome is raised outside the handler, so that no traceback is chained to it.
         try:
-            if test and test.kind == "search":
-                outcome = yield from self._search(item, test, watch)
+            if planned and planned.kind == "search":
+                outcome = yield from self._search(item, planned)
             else:
-                outcome = yield from self._trials(item, watch)
+                outcome = yield from self._trials(item, self._context.test)
         except (Unmeasured, BadInput) as error:
             outcome = self._unmeasured(item, error)
         if isinstance(outcome, pytest.xfail.Exception) and not item.config.getoption("runxfail"):
@@ -102,63 +97,63 @@ class Execution:
 
     def _is_expected_in_unittest(self, item: pytest.Item, call: pytest.CallInfo[None]) -> bool:
         """A TestCase reports its own failure, without passing through `pytest_pyfunc_call`."""
-        watch = self._stash[WATCH]
+        test = self._context.test
         asserted = call.excinfo and call.excinfo.errisinstance(AssertionError)
         if not (
             asserted
             and isinstance(getattr(item, "instance", None), TestCase)
-            and _has_counted_miss(watch)
+            and _has_counted_miss(test)
         ):
             return False
-        return isinstance(self._rule(watch, failed=True), pytest.xfail.Exception)
+        return isinstance(self._rule(test, failed=True), pytest.xfail.Exception)
 
-    def _trials(self, item: pytest.Function, watch: Watch) -> Running:
+    def _trials(self, item: pytest.Function, test: CurrentTest) -> Running:
         # Under PYTHONOPTIMIZE the test's own assert may be gone, so a miss counts without it.
         failed = bool(sys.flags.optimize)
         try:
             yield
         except (AssertionError, pytest.fail.Exception) as failure:
-            if outcome := self._explained(watch):
+            if outcome := self._explained(test):
                 return outcome
-            if not _has_counted_miss(watch) or isinstance(failure, pytest.xfail.Exception):
+            if not _has_counted_miss(test) or isinstance(failure, pytest.xfail.Exception):
                 raise
             failed = True
         finally:
-            self._add_junit_properties(item, watch.asked)
-        return self._rule(watch, failed=failed)
+            self._add_junit_properties(item, test.asked)
+        return self._rule(test, failed=failed)
 
-    def _rule(self, watch: Watch, *, failed: bool) -> BaseException | None:
-        counted = watch.asked if watch.counts else []
-        outcomes = (self._expectations.for_trial(trial) for trial in counted if trial.measured)
+    def _rule(self, test: CurrentTest, *, failed: bool) -> BaseException | None:
+        counted = test.asked if test.counts else []
+        outcomes = (self._expectations.of(trial) for trial in counted if trial.measured)
         if against := [
             each for each in outcomes if each.status == "fail" and (failed or each.remark)
         ]:
-            told = "\n".join(story.tell(trial, self._expectations.tolerance) for trial in counted)
+            told = "\n".join(story.tell(trial, self._settings.tolerance) for trial in counted)
             return _failure(told, against[0].remark)
         missed = next((trial for trial in counted if not trial.correct), None) if failed else None
         return _expected(str(missed.cause)) if missed else None
 
-    def _explained(self, watch: Watch) -> BaseException | None:
+    def _explained(self, test: CurrentTest) -> BaseException | None:
         """The outcome of a test whose assert failed on the gate's verdict, or on a horizon."""
-        if watch.verdict and not watch.verdict.passed:
-            return _failure("\n".join(map(visible, watch.verdict.reasons)))
-        if any(not horizon.fits for horizon in watch.horizons) and not self._expectations.strict:
+        if test.verdict and not test.verdict.passed:
+            return _failure("\n".join(map(visible, test.verdict.reasons)))
+        if any(not horizon.fits for horizon in test.horizons) and not self._settings.options.strict:
             return _expected("no horizon fits")
         return None
 
-    def _search(self, item: pytest.Function, test: PlannedTest, watch: Watch) -> Running:
+    def _search(self, item: pytest.Function, planned: PlannedTest) -> Running:
         from arithmeval.plugin.search import SearchDriver
 
         if sys.flags.optimize and item.config.getoption("assertmode") == "plain":
             return _failure("A search needs its asserts. Drop PYTHONOPTIMIZE or --assert=plain.")
-        driver = SearchDriver(item, test, self._context, self._run, watch)
+        driver = SearchDriver(item, planned, self._context)
         with driver.steering():
             yield
         search = driver.finish()
         self._add_junit_properties(item, list(search.smallest[:1]))
-        outcome = self._expectations.for_search(search)
+        outcome = self._expectations.of(search)
         if outcome.status == "fail":
-            return _failure(story.tell_search(search, self._expectations.tolerance), outcome.remark)
+            return _failure(story.tell_search(search, self._settings.tolerance), outcome.remark)
         return _expected(f"smallest miss: {search.smallest_miss}") if search.smallest else None
 
     def _unmeasured(self, item: pytest.Item, error: Exception) -> BaseException:
@@ -187,8 +182,8 @@ def _is_ours(item: pytest.Item) -> bool:
     return PLANNED in item.stash or takes_gate(item)
 
 
-def _has_counted_miss(watch: Watch) -> bool:
-    return watch.counts and not all(trial.correct for trial in watch.asked)
+def _has_counted_miss(test: CurrentTest) -> bool:
+    return test.counts and not all(trial.correct for trial in test.asked)
 
 
 def _failure(told: str, remark: str = "") -> BaseException:

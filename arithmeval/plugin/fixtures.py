@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 
 import pytest
 
+from arithmeval.config.settings import Settings
 from arithmeval.core.errors import TrialError
 from arithmeval.core.results import Horizon, Verdict
 from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.trial import Trial, TrialKey
 from arithmeval.inputs.text import parse_problem
-from arithmeval.plugin.context import Context
+from arithmeval.run.expectations import Expectations
 from arithmeval.run.run import Run
 from arithmeval.storage.log_id import LogId
 from generators import AnyProblem
@@ -18,10 +19,10 @@ from generators.problem import OPERATORS
 
 
 @dataclass(kw_only=True)
-class Watch:
+class CurrentTest:
     """The test that is running, and what it has had from the fixtures."""
 
-    test: str = ""
+    nodeid: str = ""
     counts: bool = False
     sample: int = 0
     may_ask_horizons: bool = False
@@ -31,16 +32,22 @@ class Watch:
     verdict: Verdict | None = None
 
 
+class Context:
+    """What a process that runs tests has of the run."""
+
+    def __init__(self, settings: Settings, run: Run) -> None:
+        self.settings = settings
+        self.expectations = Expectations(settings)
+        self.run = run
+        self.test = CurrentTest()
+
+
 CONTEXT = pytest.StashKey[Context]()
-RUN = pytest.StashKey[Run]()
-WATCH = pytest.StashKey[Watch]()
 
 
 class Model:
-    def __init__(self, stash: pytest.Stash) -> None:
-        self._arms = stash[CONTEXT].arms
-        self._run = stash[RUN]
-        self._stash = stash
+    def __init__(self, context: Context) -> None:
+        self._context = context
 
     def ask(self, problem: AnyProblem | str, *, arm: str) -> Trial:
         """Put a problem to the model in one arm."""
@@ -49,12 +56,12 @@ class Model:
             problem = parse_problem(problem)
         if not isinstance(problem, AnyProblem):
             raise TypeError(f"problem={problem!r} must be a Problem, or text such as '2 + 3'")
-        watch = self._stash[WATCH]
-        key = TrialKey(arm, problem, watch.sample)
-        if watch.before_asking:
-            watch.before_asking(key)
-        trial = self._run.ask(key, test=watch.test, counts=watch.counts)
-        watch.asked.append(trial)
+        run, test = self._context.run, self._context.test
+        key = TrialKey(arm, problem, test.sample)
+        if test.before_asking:
+            test.before_asking(key)
+        trial = run.ask(key, test=test.nodeid, counts=test.counts)
+        test.asked.append(trial)
         if not trial.measured:
             raise TrialError(f"{problem} in the {arm} arm was not measured: {trial.error}")
         return trial
@@ -64,27 +71,27 @@ class Model:
         self._check(arm)
         if operator not in OPERATORS:
             raise ValueError(f"operator={operator!r} must be one of + - * /")
-        watch = self._stash[WATCH]
+        run, test = self._context.run, self._context.test
         log_id = LogId("horizon", operator, arm)
-        horizon = self._run.horizon(log_id, test=watch.test, may_ask=watch.may_ask_horizons)
-        watch.horizons.append(horizon)
+        horizon = run.horizon(log_id, test=test.nodeid, may_ask=test.may_ask_horizons)
+        test.horizons.append(horizon)
         if not any(trial.measured for trial in horizon.trials):
             raise TrialError(f"no trial of this horizon was measured: {horizon.trials[-1].error}")
         return horizon
 
     def _check(self, arm: str) -> None:
-        if not isinstance(arm, str) or arm not in self._arms:
-            raise ValueError(f"arm={arm!r} must be one of {', '.join(self._arms)}")
+        arms = self._context.settings.arms
+        if not isinstance(arm, str) or arm not in arms:
+            raise ValueError(f"arm={arm!r} must be one of {', '.join(arms)}")
 
 
 class Gate:
-    def __init__(self, stash: pytest.Stash) -> None:
-        self._run = stash[RUN]
-        self._stash = stash
+    def __init__(self, context: Context) -> None:
+        self._context = context
 
     def judge(self) -> Verdict:
         """Compare this run with its baseline and its floors."""
-        verdict = self._stash[WATCH].verdict = self._run.gate()
+        verdict = self._context.test.verdict = self._context.run.gate()
         if verdict is None:
             pytest.skip("the gate has nothing to judge here")
         return verdict
@@ -94,18 +101,18 @@ class Gate:
 
 
 @pytest.fixture(scope="session")
-def model(pytestconfig: pytest.Config) -> Model:
+def model(request: pytest.FixtureRequest) -> Model:
     """The model under test: `model.ask(problem, arm="tool")`."""
-    return Model(pytestconfig.stash)
+    return Model(request.config.stash[CONTEXT])
 
 
 @pytest.fixture(scope="session")
-def tolerance(pytestconfig: pytest.Config) -> Tolerance:
+def tolerance(request: pytest.FixtureRequest) -> Tolerance:
     """The run's tolerance: `answer == tolerance.around(problem.result)`."""
-    return pytestconfig.stash[CONTEXT].expectations.tolerance
+    return request.config.stash[CONTEXT].settings.tolerance
 
 
 @pytest.fixture(scope="session")
-def gate(pytestconfig: pytest.Config) -> Gate:
+def gate(request: pytest.FixtureRequest) -> Gate:
     """The regression gate: `gate.judge().passed`."""
-    return Gate(pytestconfig.stash)
+    return Gate(request.config.stash[CONTEXT])

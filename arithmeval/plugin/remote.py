@@ -8,25 +8,28 @@ import pickle
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, cast
 
 import pytest
 
-from arithmeval.plugin.context import Context
+from arithmeval.config.settings import Settings
 from arithmeval.run.run import Run
 
 _KEY = "arithmeval"
 
 
 class Dispatcher:
-    def __init__(self, context: Context, run: Run) -> None:
-        self._context = context
+    def __init__(self, run: Run) -> None:
         self._run = run
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
         channel = node.gateway.newchannel()
-        node.workerinput[_KEY] = pickle.dumps(self._context), channel
+        settings = self._run.settings
+        # A worker sends no request, and the server's URL may hold a key.
+        settings = replace(settings, options=replace(settings.options, base_url=None))
+        node.workerinput[_KEY] = pickle.dumps(settings), channel
         threading.Thread(target=self._serve, args=(channel,), daemon=True).start()
 
     def _serve(self, channel: Any) -> None:
@@ -79,6 +82,6 @@ class _RunInTheController:
         return call
 
 
-def connect(workerinput: dict[str, Any]) -> tuple[Context, Run]:
-    context, channel = workerinput.pop(_KEY)
-    return pickle.loads(context), cast(Run, _RunInTheController(channel))
+def connect(workerinput: dict[str, Any]) -> tuple[Settings, Run]:
+    settings, channel = workerinput.pop(_KEY)
+    return pickle.loads(settings), cast(Run, _RunInTheController(channel))

@@ -20,10 +20,9 @@ from hypothesis.strategies import DataObject
 from arithmeval.core.errors import BadInput, NeverRan, NotRecorded, TrialError, Unmeasured
 from arithmeval.core.results import Search
 from arithmeval.core.trial import TrialKey
-from arithmeval.plugin.context import Context
-from arithmeval.plugin.fixtures import Watch
+from arithmeval.plugin.fixtures import Context
+from arithmeval.run.asker import usual_requests
 from arithmeval.run.plan import PlannedTest
-from arithmeval.run.run import Run
 from arithmeval.storage.log_id import LogId
 from arithmeval.storage.search_log import Example, SearchLog, decode, encode
 
@@ -70,34 +69,25 @@ class _Data:
 
 
 class SearchDriver:
-    def __init__(
-        self,
-        item: pytest.Function,
-        planned: PlannedTest,
-        context: Context,
-        run: Run,
-        watch: Watch,
-    ) -> None:
+    def __init__(self, item: pytest.Function, planned: PlannedTest, context: Context) -> None:
         self._item = item
         self._test: Any = item.function
         self._body = self._test.hypothesis.inner_test
-        self._context = context
-        self._run = run
-        self._watch = watch
+        self._settings, self._run, self._current = context.settings, context.run, context.test
         signature = inspect.signature(self._body)
         self._bind = signature.bind
         self._drawn = signature.parameters.keys() - inspect.signature(self._test).parameters.keys()
-        chosen = context.scope.selection
+        chosen = self._settings.scope.selection
         drawn_with = {
             "seed": chosen.seed,
             "digits": chosen.digits,
             "sigma": chosen.sigma,
-            "budget": context.search_budget,
+            "budget": self._settings.search_budget,
             "arguments": sorted(self._drawn),
         }
         self._log = SearchLog(name=planned.name, drawn_with=drawn_with, examples=[])
         log_id = LogId("search", planned.name, planned.arm)
-        self._recorded = run.search_log(log_id, drawn_with, test=planned.nodeid)
+        self._recorded = self._run.search_log(log_id, drawn_with, test=planned.nodeid)
         self._regraded = context.expectations.graded_otherwise(self._log.name)
         self._spent: dict[TrialKey, int] = {}
         self._seen: set[str] = set()
@@ -119,9 +109,9 @@ class SearchDriver:
 
         test.hypothesis.inner_test = body
         seed = self._item.config.getoption("hypothesis_seed", None)
-        hypothesis.seed(f"{seed or self._context.scope.selection.seed}/{self._log.name}")(test)
+        hypothesis.seed(f"{seed or self._settings.scope.selection.seed}/{self._log.name}")(test)
         try:
-            with _overriding_hypothesis(test, self._settings):
+            with _overriding_hypothesis(test, self._hypothesis_settings):
                 yield
         except (_Halt, FlakyStrategyDefinition):
             # To Hypothesis, an example that is left before its last draw can look flaky.
@@ -134,7 +124,7 @@ class SearchDriver:
             test.hypothesis.inner_test = self._body
             vars(test).update(before)
 
-    def _settings(self, own: hypothesis.settings) -> hypothesis.settings:
+    def _hypothesis_settings(self, own: hypothesis.settings) -> hypothesis.settings:
         searching = [Phase.explicit, Phase.generate, Phase.shrink]
         return hypothesis.settings(
             own,
@@ -150,7 +140,7 @@ class SearchDriver:
 
     def _try_drawn(self, arguments: dict[str, Any]) -> None:
         # Half of the budget is kept for shrinking.
-        half_spent = 2 * sum(self._spent.values()) >= self._context.search_budget
+        half_spent = 2 * sum(self._spent.values()) >= self._settings.search_budget
         if half_spent and not any(example.failed for example in self._log.examples):
             raise _Halt
         example = Example(arguments={})
@@ -207,16 +197,16 @@ class SearchDriver:
                     raise _Unaskable
                 return
             settle()
-            over = (
-                sum(self._spent.values()) + self._context.most_requests(key)
-                > self._context.search_budget
-            )
-            if over and key not in self._spent:
+            left = self._settings.search_budget - sum(self._spent.values())
+            # An agent is taken to ask as a tool loop does.
+            calls_tools = usual_requests(self._settings.arms[key.arm]) > 1
+            most = 1 + self._settings.prompting.rounds_for(key.problem) if calls_tools else 1
+            if most > left and key not in self._spent:
                 self._log.out_of_budget = True
                 raise _Halt
 
-        asked = self._watch.asked = []
-        self._watch.before_asking = afford
+        asked = self._current.asked = []
+        self._current.before_asking = afford
         whole = False
         try:
             self._body(**arguments)

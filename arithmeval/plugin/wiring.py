@@ -6,10 +6,9 @@ from typing import Any
 import pytest
 
 from arithmeval.config.given import Given
-from arithmeval.config.settings import resolve
+from arithmeval.config.settings import Settings, resolve
 from arithmeval.plugin import fixtures, remote, secrets
 from arithmeval.plugin.collection import Collection
-from arithmeval.plugin.context import Context
 from arithmeval.plugin.execution import Execution
 from arithmeval.plugin.progress import Progress, say
 from arithmeval.plugin.reporter import Reporter
@@ -36,36 +35,28 @@ def activate(config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any]) 
         config.addinivalue_line("markers", marker)
     if config.getoption("help") or config.getoption("markers"):
         return
-    if hasattr(config, "workerinput"):
-        context, run = remote.connect(config.workerinput)
-    else:
-        context, run = _start_run(config, flags, ini)
     register = config.pluginmanager.register
-    config.stash[fixtures.CONTEXT], config.stash[fixtures.RUN] = context, run
+    if hasattr(config, "workerinput"):
+        settings, run = remote.connect(config.workerinput)
+    else:
+        settings = _settings(config, flags, ini)
+        run = Run(settings, partial(say, config), base=load_base(settings))
+        register(Progress(config, run), "arithmeval-progress")
+        register(Reporter(run), "arithmeval-reporter")
+        register(remote.Dispatcher(run), "arithmeval-xdist")
+    context = config.stash[fixtures.CONTEXT] = fixtures.Context(settings, run)
     register(fixtures, "arithmeval-fixtures")
     register(secrets, "arithmeval-secrets")
-    register(Collection(context, run), "arithmeval-collection")
-    register(Execution(context, run, config), "arithmeval-execution")
+    register(Collection(settings, run), "arithmeval-collection")
+    register(Execution(context, config), "arithmeval-execution")
 
 
-def _start_run(
-    config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any]
-) -> tuple[Context, Run]:
+def _settings(config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any]) -> Settings:
     root = config.inipath.parent if config.inipath else config.rootpath
-    settings = resolve(
-        Given(flags, config.invocation_params.dir),
-        Given(ini, root, is_ini=True),
-        _selection(config),
-    )
-    if command := config.pluginmanager.get_plugin("arithmeval-command"):
-        settings = command.adapt(settings)
-    run = Run(settings, partial(say, config), base=load_base(settings))
-    context = Context.of(settings)
-    register = config.pluginmanager.register
-    register(Progress(config, run), "arithmeval-progress")
-    register(Reporter(run), "arithmeval-reporter")
-    register(remote.Dispatcher(context, run), "arithmeval-xdist")
-    return context, run
+    given = Given(flags, config.invocation_params.dir), Given(ini, root, is_ini=True)
+    settings = resolve(*given, _selection(config))
+    command = config.pluginmanager.get_plugin("arithmeval-command")
+    return command.adapt(settings) if command else settings
 
 
 def _selection(config: pytest.Config) -> tuple[str, ...]:

@@ -133,16 +133,15 @@ def left_out_of(wider: Scope, *, recorded: Scope, run: Scope) -> list[str]:
     return lines
 
 
-def regraded(
-    expectations: Expectations, results: Results, ledger: Ledger, verbose: bool
-) -> list[str]:
+def regraded(settings: Settings, results: Results, ledger: Ledger, verbose: bool) -> list[str]:
     """List the outcomes that differ from the baseline only because they are graded otherwise."""
-    if expectations.baseline is None or expectations.fresh or expectations.accept:
+    if settings.baseline is None or settings.is_live or settings.options.accept:
         return []
+    expectations = Expectations(settings)
     trials = [each for each in results.trials if each.measured or each.key in ledger.excused]
-    changes = expectations.regraded(trials, results.searches)
+    changes = expectations.regraded([*trials, *(s for s in results.searches if not s.error)])
     if expectations.other_tolerance:
-        tolerance = expectations.baseline.tolerance.describe()
+        tolerance = settings.baseline.tolerance.describe()
         why = f"the baseline's tolerance is {tolerance}, so misses count as expected"
     elif changes:
         why = "the baseline was graded by other rules, and --arith-accept brings it up to date"

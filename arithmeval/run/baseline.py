@@ -73,7 +73,7 @@ def regraded(recording: Recording, baseline: Baseline, known: list[AnyProblem]) 
     found = (
         _replayed(recording, manifest, key, baseline.tolerance) for key in keys if str(key) in stale
     )
-    return Baseline.of(baseline.tolerance, filter(None, found), []).over(baseline)
+    return Baseline.of(baseline.tolerance, filter(None, found)).over(baseline)
 
 
 def _replayed(

@@ -46,7 +46,7 @@ class Ending:
         self._source = source
         self._settings = source.settings
         self._ledger = ledger
-        self._expectations = Expectations.of(source.settings)
+        self._expectations = Expectations(source.settings)
         self._base = base
         self._replay_logs = replay_logs
         self._judged: tuple[object, Verdict | None] | None = None
@@ -67,7 +67,7 @@ class Ending:
         verdict = replace(verdict, remarks=(*verdict.remarks, *not_run))
         about = replace(results.about, incomplete=outcome.incomplete)
         results = replace(results, about=about, verdict=verdict)
-        lines = [*not_run, *advice.regraded(self._expectations, results, ledger, verbose)]
+        lines = [*not_run, *advice.regraded(self._settings, results, ledger, verbose)]
         try:
             lines += writes.AFTER[options.mode](source, results, outcome.may_write)
             lines += self._next_steps(results, outcome)
@@ -163,7 +163,7 @@ class Ending:
             Recording(settings.folder).read_logs() if results.searches or results.horizons else []
         )
         recorded = self._replay_logs(of_recording(settings.folder), logs)
-        baseline = baseline or Baseline.of(recorded.tolerance, [], [])
+        baseline = baseline or Baseline.of(recorded.tolerance)
         return replace(
             recorded,
             arms=tuple(settings.manifest.arms.values()),
@@ -214,10 +214,11 @@ class Ending:
                 can_promote=can_promote(source.recording.folder, settings.folder),
             )
         elif not settings.is_live and outcome.status <= Status.FAILED:
+            unaccepted = not settings.accept_new and self._expectations.new_outcomes(results)
             lines += advice.next_step(
                 settings,
                 results,
-                differs_from_baseline=self._expectations.differs_from_baseline(results),
+                differs_from_baseline=bool(unaccepted or self._expectations.ruled_out(results)),
                 recorded=source.recorder.trials_recorded if source.recorder else 0,
             )
         return lines

@@ -1,121 +1,75 @@
-"""What a trial's or a search's outcome means for its test."""
+"""What the outcome of a trial or a search means for its test, given the baseline."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple
 
 from arithmeval.config.settings import Settings
 from arithmeval.core.results import Results, Search
-from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.trial import Trial
-from arithmeval.grading.grade import GRADING
 from arithmeval.storage.baseline import Baseline
 
 _NO_MISS = "no miss"
 
 
-class TestOutcome(NamedTuple):
+class Expected(NamedTuple):
     status: Literal["pass", "xfail", "fail"]
     remark: str = ""
+    """Why the outcome fails the run, even if its test does not assert it."""
 
 
-@dataclass(frozen=True, kw_only=True)
 class Expectations:
-    baseline: Baseline | None
-    tolerance: Tolerance
-    fresh: bool
-    """The replies are not those that the baseline was made from."""
-    strict: bool
-    accept: bool
-    accept_new: bool
-    """Outcomes that the baseline lacks are accepted, and the others are judged as usual."""
-    gated: bool
-    """The gate, and not each test, decides the run."""
-
-    @classmethod
-    def of(cls, settings: Settings) -> Self:
-        options = settings.options
+    def __init__(self, settings: Settings) -> None:
+        options, baseline = settings.options, settings.baseline or Baseline.of(settings.tolerance)
         has_base = bool(settings.baseline or options.against)
-        return cls(
-            baseline=settings.baseline,
-            tolerance=settings.tolerance,
-            fresh=settings.is_live,
-            strict=options.strict,
-            accept=options.accept,
-            accept_new=settings.accept_new,
-            gated=settings.is_live and has_base and not options.strict,
-        )
-
-    @cached_property
-    def other_tolerance(self) -> bool:
-        return self.baseline is not None and self.baseline.tolerance != self.tolerance
+        self.gated = settings.is_live and has_base and not options.strict
+        """The gate, and not each test, decides the run."""
+        self.other_tolerance = baseline.tolerance != settings.tolerance
+        self._settings = settings
+        self._all_stale = not baseline.graded_as_now(settings.tolerance)
+        self._stale = set(baseline.stale)
+        searches = {name: miss or _NO_MISS for name, miss in baseline.searches.items()}
+        self._accepted: dict[str, str] = {**baseline.trials, **searches}
 
     def graded_otherwise(self, entry: str) -> bool:
         """Whether the baseline's entry comes from another grading or tolerance."""
-        if self.baseline is None or self.fresh:
-            return False
-        return self.other_tolerance or self.baseline.grading != GRADING or entry in self._stale
+        return not self._settings.is_live and (self._all_stale or entry in self._stale)
 
-    @cached_property
-    def _stale(self) -> frozenset[str]:
-        return frozenset(self.baseline.stale if self.baseline else ())
-
-    def for_trial(self, trial: Trial) -> TestOutcome:
-        entry = str(trial.key)
-        accepted = self.baseline.trials.get(entry) if self.baseline else None
-        return self._compare(entry, missed=not trial.correct, now=trial.outcome, accepted=accepted)
-
-    def for_search(self, search: Search) -> TestOutcome:
-        now, accepted = search.smallest_miss or _NO_MISS, self._accepted_search(search)
-        return self._compare(search.name, missed=bool(search.smallest), now=now, accepted=accepted)
+    def of(self, result: Trial | Search) -> Expected:
+        settings, (entry, now) = self._settings, _entry(result)
+        missed, accepted = now not in ("correct", _NO_MISS), self._accepted.get(entry)
+        if missed and settings.options.strict:
+            return Expected("fail", "Under --arith-strict every miss fails.")
+        unjudged = settings.options.accept or self.gated or self.other_tolerance
+        if now == accepted or unjudged or (accepted and self.graded_otherwise(entry)):
+            return Expected("xfail" if missed else "pass")
+        if not missed and (accepted is None or settings.is_live):
+            return Expected("pass")
+        if accepted is None:
+            return Expected("xfail" if settings.accept_new else "fail")
+        return Expected("fail", f"The baseline has {accepted}, but this run has {now}.")
 
     def ruled_out(self, results: Results) -> int:
         """Count the outcomes that fail the run, whatever their tests made of them."""
-        searches = (self.for_search(each) for each in results.searches if not each.error)
-        return sum(bool(e.remark) for e in (*map(self.for_trial, results.measured), *searches))
+        outcomes: list[Trial | Search] = [*results.trials, *results.searches]
+        return sum(bool(self.of(each).remark) for each in outcomes if each.error is None)
 
-    def new_outcomes(self, results: Results) -> Baseline:
-        """The run's outcomes that the baseline has no entry for."""
-        known = self.baseline or Baseline.of(self.tolerance, [], [])
-        return Baseline.of(
-            self.tolerance,
-            (each for each in results.trials if str(each.key) not in known.trials),
-            (each for each in results.searches if each.name not in known.searches),
-        )
+    def new_outcomes(self, results: Results) -> Baseline | None:
+        """The run's outcomes that the baseline has no entry for, if there are any."""
+        trials = (each for each in results.trials if str(each.key) not in self._accepted)
+        searches = (each for each in results.searches if each.name not in self._accepted)
+        new = Baseline.of(results.tolerance, trials, searches)
+        return new if new.trials or new.searches else None
 
-    def differs_from_baseline(self, results: Results) -> bool:
-        new = self.new_outcomes(results)
-        unaccepted = (new.trials or new.searches) and not self.accept_new
-        return bool(unaccepted or self.ruled_out(results))
-
-    def regraded(self, trials: list[Trial], searches: list[Search]) -> list[str]:
+    def regraded(self, outcomes: list[Trial | Search]) -> list[str]:
         """A line for each outcome that differs from the baseline's, and is let pass."""
-        accepted = self.baseline.trials if self.baseline else {}
-        pairs = [
-            (entry := str(each.key), accepted.get(entry), str(each.outcome)) for each in trials
-        ]
-        found = (each for each in searches if not each.error)
-        changes = [
-            *pairs,
-            *((s.name, self._accepted_search(s), s.smallest_miss or _NO_MISS) for s in found),
-        ]
         return [
-            f"{entry} was {old}, and is now {new}"
-            for entry, old, new in changes
-            if old not in (None, new) and self.graded_otherwise(entry)
+            f"{entry} was {self._accepted[entry]}, and is now {now}"
+            for entry, now in map(_entry, outcomes)
+            if self._accepted.get(entry, now) != now and self.graded_otherwise(entry)
         ]
 
-    def _accepted_search(self, search: Search) -> str | None:
-        if self.baseline is None or search.name not in self.baseline.searches:
-            return None
-        return self.baseline.searches[search.name] or _NO_MISS
 
-    def _compare(self, entry: str, *, missed: bool, now: str, accepted: str | None) -> TestOutcome:
-        if missed and self.strict:
-            return TestOutcome("fail", "Under --arith-strict every miss fails.")
-        unjudged = self.accept or self.gated or self.other_tolerance or (self.fresh and not missed)
-        if now == accepted or unjudged or (accepted and self.graded_otherwise(entry)):
-            return TestOutcome("xfail" if missed else "pass")
-        if accepted is None:
-            return TestOutcome("pass" if not missed else "xfail" if self.accept_new else "fail")
-        return TestOutcome("fail", f"The baseline has {accepted}, but this run has {now}.")
+def _entry(result: Trial | Search) -> tuple[str, str]:
+    """The name and the outcome under which a baseline lists it."""
+    if isinstance(result, Search):
+        return result.name, result.smallest_miss or _NO_MISS
+    return str(result.key), result.outcome

@@ -89,7 +89,7 @@ def _complete(copy: Recording, run: Settings, old: Recording) -> None:
         kept.unlink(missing_ok=True)
         shutil.copy2(path, kept, follow_symlinks=False)
     carried = _Leftovers(old, manifest, copy, run).carry() if manifest else None
-    own = Baseline.of(run.tolerance, [], []).over(run.baseline)
+    own = Baseline.of(run.tolerance).over(run.baseline)
     if carried:
         # A carried search may meet one of the run's new replies, and then end otherwise.
         own = own.over(replace(carried, stale=(*carried.trials, *carried.searches)))

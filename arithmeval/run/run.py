@@ -35,8 +35,9 @@ from arithmeval.run.preflight import Preflight
 from arithmeval.run.scheduler import BATCH, Scheduler
 from arithmeval.run.source import Source
 from arithmeval.storage.log_id import LogId
-from arithmeval.storage.recording import Log
+from arithmeval.storage.recording import Log, Recording
 from arithmeval.storage.search_log import SearchLog
+from generators.problem import OPERATORS
 
 
 class Spent(NamedTuple):
@@ -135,6 +136,15 @@ class Run:
         self._plan.finish(test)
 
     # Tests call the methods below. Under xdist these calls cross to the controller.
+
+    def horizon_arms(self) -> list[str]:
+        """The scope's arms and, unless an option named those, any other with a recorded horizon."""
+        settings, path = self.settings, Recording(self.settings.folder).log_path
+        others = settings.manifest.arms if settings.manifest and not settings.options.arms else ()
+        recorded = (
+            arm for arm in others if any(path(LogId("horizon", o, arm)).exists() for o in OPERATORS)
+        )
+        return list(dict.fromkeys([*settings.scope.arms, *recorded]))
 
     def unwanted(self, tests: list[PlannedTest], markers: frozenset[str]) -> set[str]:
         """The searches and horizons to deselect, given the markers that `-m` names."""

@@ -42,9 +42,8 @@ def after_record(source: Source, results: Results, may_write: Write) -> list[str
     if may_write >= Write.SCOPE:
         _remove_outdated_cassettes(source)
     if may_write == Write.NEW_OUTCOMES:
-        expectations = Expectations.of(source.settings)
-        new = expectations.new_outcomes(results)
-        if (new.trials or new.searches) and not expectations.other_tolerance:
+        expectations = Expectations(source.settings)
+        if (new := expectations.new_outcomes(results)) and not expectations.other_tolerance:
             accept(recording, new, source.settings.scope.problems)
             return [*_widen(source), advice.accepted(source.settings)]
     if Write.SCOPE <= may_write < Write.BASELINE:

@@ -24,7 +24,7 @@ class Baseline:
 
     @classmethod
     def of(
-        cls, tolerance: Tolerance, trials: Iterable[Trial], searches: Iterable[Search]
+        cls, tolerance: Tolerance, trials: Iterable[Trial] = (), searches: Iterable[Search] = ()
     ) -> "Baseline":
         """An error is never an accepted outcome."""
         return cls(
@@ -38,7 +38,7 @@ class Baseline:
 
     def over(self, older: "Baseline | None") -> "Baseline":
         """This one, with every other entry of the older one."""
-        older = older or Baseline(tolerance=self.tolerance, trials={}, searches={})
+        older = older or Baseline.of(self.tolerance)
         alike = older.graded_as_now(self.tolerance)
         stale = set(older.stale if alike else [*older.trials, *older.searches])
         return Baseline(
