@@ -19,7 +19,8 @@ from arithmeval.core.results import Results
 from arithmeval.report import horizons, leaderboard, rules, scorecard, searches, setups
 from arithmeval.report.document import Block, Grid, Verbatim, as_text
 from arithmeval.report.output import write_report
-from arithmeval.run.job import COST_ASSUMPTION, Estimate, Job, Outcome
+from arithmeval.run.job import COST_ASSUMPTION, Estimate, Job, JobResult
+from arithmeval.run.outcome import Status
 from arithmeval.storage.history import read_history
 from arithmeval.storage.names import safe_name
 from arithmeval.storage.recording import MANIFEST, Recording
@@ -48,19 +49,19 @@ def run(arguments: argparse.Namespace) -> int:
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix="arithmeval-")))
         jobs = _jobs(models, arguments, options, scratch, stack)
-        outcomes = _run_all(jobs, options, scratch)
-    runs = [each.results for each in outcomes.values() if each.results and _has_replies(each)]
+        job_results = _run_all(jobs, options, scratch)
+    runs = [each.run for each in job_results.values() if each.run and _has_replies(each.run)]
     print()
-    _print(_summary(runs, outcomes, verbose=arguments.verbose))
-    if any(each.interrupted for each in outcomes.values()) and arguments.mode == "record":
+    _print(_summary(runs, job_results, verbose=arguments.verbose))
+    if any(each.interrupted for each in job_results.values()) and arguments.mode == "record":
         _print(["Every finished trial is recorded. The same command goes on from there."])
     if any(job.is_shipped for job in jobs.values()) and not models:
         _print([Verbatim(_SHIPPED)])
-    history = next(iter(outcomes.values())).history if len(jobs) == 1 else None
+    history = next(iter(job_results.values())).history if len(jobs) == 1 else None
     for path in options["report"] if runs else ():
         write_report(path, runs, read_history(history) if history else None)
         _print([f"Report: {shown(path)}"])
-    return max(each.status for each in outcomes.values())
+    return max(each.status for each in job_results.values())
 
 
 def _jobs(
@@ -141,41 +142,41 @@ def _recorded_markers(folder: Path) -> str:
     return "horizon" if (folder / "horizons").is_dir() else "search"
 
 
-def _run_all(jobs: dict[str, Job], options: dict[str, Any], scratch: Path) -> dict[str, Outcome]:
+def _run_all(jobs: dict[str, Job], options: dict[str, Any], scratch: Path) -> dict[str, JobResult]:
     """Run the models in turn, under one cap on requests. Only Ctrl-C stops the later ones."""
-    outcomes: dict[str, Outcome] = {}
+    job_results: dict[str, JobResult] = {}
     asks = options.get("mode") != "replay"
     if asks and len(jobs) > 1 and not any(job.selection for job in jobs.values()):
-        outcomes = _announce_cost(jobs, scratch)
+        job_results = _announce_cost(jobs, scratch)
     sent: int | None = 0
     for label, job in jobs.items():
-        if label in outcomes:
+        if label in job_results:
             continue
-        if any(each.interrupted for each in outcomes.values()):
-            outcomes[label] = Outcome(status=2, notes=["It was not started."])
+        if any(each.interrupted for each in job_results.values()):
+            job_results[label] = JobResult(notes=["It was not started."])
             continue
-        [outcome] = run_jobs([replace(job, requests_before=sent)], scratch)
-        outcomes[label] = outcome
-        sent = None if sent is None or outcome.requests is None else sent + outcome.requests
-        if len(jobs) > 1 and outcome.status:
-            _print([f"{label}: {_state(outcome)}. The reason is at the end."])
-        elif len(jobs) > 1 and outcome.notes:
-            _print(_under(label, as_text(map(_respelled, outcome.notes))))
-    return {label: outcomes[label] for label in jobs}
+        [result] = run_jobs([replace(job, requests_before=sent)], scratch)
+        job_results[label] = result
+        sent = None if sent is None or result.requests is None else sent + result.requests
+        if len(jobs) > 1 and result.status:
+            _print([f"{label}: {_state(result)}. The reason is at the end."])
+        elif len(jobs) > 1 and result.notes:
+            _print(_under(label, as_text(map(_respelled, result.notes))))
+    return {label: job_results[label] for label in jobs}
 
 
-def _announce_cost(jobs: dict[str, Job], scratch: Path) -> dict[str, Outcome]:
-    """Print what all the models will cost. Return the outcomes of those that cannot start."""
+def _announce_cost(jobs: dict[str, Job], scratch: Path) -> dict[str, JobResult]:
+    """Print what all the models will cost. Return the results of those that cannot start."""
     estimates: dict[str, Estimate] = {}
     stopped = {}
-    outcomes = run_jobs([replace(job, only_estimate=True) for job in jobs.values()], scratch)
-    for label, outcome in zip(jobs, outcomes, strict=True):
-        if outcome.interrupted:
+    job_results = run_jobs([replace(job, only_estimate=True) for job in jobs.values()], scratch)
+    for label, result in zip(jobs, job_results, strict=True):
+        if result.interrupted:
             raise KeyboardInterrupt
-        if outcome.estimate:
-            estimates[label] = outcome.estimate
+        if result.estimate:
+            estimates[label] = result.estimate
         else:
-            stopped[label] = outcome
+            stopped[label] = result
     if due := [each for each in estimates.values() if each.requests]:
         costs = [each.cost for each in due if each.cost is not None]
         total = Estimate(
@@ -188,16 +189,17 @@ def _announce_cost(jobs: dict[str, Job], scratch: Path) -> dict[str, Outcome]:
     return stopped
 
 
-def _has_replies(outcome: Outcome) -> bool:
-    results = outcome.results
-    return bool(results and (results.measured or results.searches or results.horizons))
+def _has_replies(run: Results) -> bool:
+    return bool(run.measured or run.searches or run.horizons)
 
 
-def _summary(runs: list[Results], outcomes: dict[str, Outcome], *, verbose: bool) -> list[Block]:
+def _summary(
+    runs: list[Results], job_results: dict[str, JobResult], *, verbose: bool
+) -> list[Block]:
     """One model's scorecard, or one ranking of several. The failures come last."""
-    if len(outcomes) == 1:
-        [outcome] = outcomes.values()
-        notes = [_respelled(note) for note in outcome.notes]
+    if len(job_results) == 1:
+        [result] = job_results.values()
+        notes = [_respelled(note) for note in result.notes]
         if runs:
             return [*scorecard.terminal(runs[0], verbose=verbose), *notes]
         return notes
@@ -217,18 +219,18 @@ def _summary(runs: list[Results], outcomes: dict[str, Outcome], *, verbose: bool
         blocks += [*horizons.side_by_side(named), *leaderboard.table(named)]
     # A fault in the options or the server is the same for every model, and is told once.
     labels: dict[tuple[str, str], list[str]] = {}
-    for label, outcome in outcomes.items():
-        if outcome.status:
-            text = as_text(map(_respelled, outcome.notes))
-            labels.setdefault((_state(outcome), text), []).append(label)
+    for label, result in job_results.items():
+        if result.status:
+            text = as_text(map(_respelled, result.notes))
+            labels.setdefault((_state(result), text), []).append(label)
     for (state, text), group in labels.items():
         blocks += "", *_under(f"{', '.join(group)} ({state})", text)
     return blocks
 
 
-def _state(outcome: Outcome) -> str:
+def _state(result: JobResult) -> str:
     """What became of a model whose status is not 0."""
-    return "failed" if outcome.status == 1 else "stopped"
+    return "failed" if result.status == Status.FAILED else "stopped"
 
 
 def _under(title: str, text: str) -> list[Block]:

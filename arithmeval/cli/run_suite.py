@@ -11,7 +11,8 @@ from typing import Any
 
 from arithmeval.cli.shipped import read_suite
 from arithmeval.cli.suite import nearest_ini
-from arithmeval.run.job import Job, Outcome
+from arithmeval.run.job import Job, JobResult
+from arithmeval.run.outcome import Status
 
 _LOOKED_PAST = ("cassettes", "runs", "node_modules", "venv", "build", "dist")
 _CONFIGURATION = (
@@ -54,9 +55,9 @@ def suite_arguments(scratch: Path, *, own_conftest: bool, own_ini: bool) -> list
     return [*words, "-o", f"arith_cassettes={Path.cwd() / 'cassettes'}", str(suite)]
 
 
-def run_jobs(jobs: list[Job], scratch: Path) -> list[Outcome]:
+def run_jobs(jobs: list[Job], scratch: Path) -> list[JobResult]:
     """Run the jobs in one new process. Ctrl-C lets it end in order, and a second one kills it."""
-    sent, received = scratch / "jobs.pickle", scratch / "outcomes.pickle"
+    sent, received = scratch / "jobs.pickle", scratch / "job_results.pickle"
     sent.write_bytes(pickle.dumps(jobs))
     received.unlink(missing_ok=True)
     words = [sys.executable, "-P", "-m", "arithmeval.plugin.command", str(sent), str(received)]
@@ -69,15 +70,15 @@ def run_jobs(jobs: list[Job], scratch: Path) -> list[Outcome]:
             interrupted = True
             _stop(process)
     if received.exists() and not process.returncode:
-        outcomes: list[Outcome] = pickle.loads(received.read_bytes())
+        job_results: list[JobResult] = pickle.loads(received.read_bytes())
     else:
         died = f"The process that ran pytest ended early, with status {process.returncode}."
-        outcomes = [Outcome(status=2, notes=[died], requests=None) for _ in jobs]
-    for outcome in outcomes if interrupted else ():
-        outcome.interrupted, outcome.status = True, 2
-        if not outcome.results:
-            outcome.notes = ["The run was interrupted."]
-    return outcomes
+        job_results = [JobResult(notes=[died], requests=None) for _ in jobs]
+    for result in job_results if interrupted else ():
+        result.interrupted, result.status = True, Status.UNMEASURED
+        if not result.run:
+            result.notes = ["The run was interrupted."]
+    return job_results
 
 
 def _stop(process: "subprocess.Popen[bytes]") -> None:

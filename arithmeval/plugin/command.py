@@ -1,6 +1,6 @@
 """The process in which `arithmeval run` runs pytest: for one model, or to estimate all.
 
-It is started as `python -m arithmeval.plugin.command JOBS OUTCOMES`, which are two pickle files.
+It is started as `python -m arithmeval.plugin.command JOBS RESULTS`, which are two pickle files.
 """
 
 import os
@@ -22,7 +22,8 @@ from arithmeval.core.formatting import count
 from arithmeval.core.results import Results
 from arithmeval.report import scorecard
 from arithmeval.report.document import Block, Verbatim, visible
-from arithmeval.run.job import COST_ASSUMPTION, Estimate, Job, Outcome
+from arithmeval.run.job import COST_ASSUMPTION, Estimate, Job, JobResult
+from arithmeval.run.outcome import Status
 
 _FAILURES_SHOWN = 3
 _LINES_SHOWN = 20
@@ -37,7 +38,7 @@ class Command:
         self._job = job
         self._terminal = terminal
         self._failures: list[str] = []
-        self.outcome = Outcome()
+        self.result = JobResult()
         self.has_settings = False
 
     def adapt(self, settings: Settings) -> Settings:
@@ -45,12 +46,12 @@ class Command:
         job, options = self._job, settings.options
         self.has_settings = True
         if job.only_estimate:
-            self.outcome.estimate = Estimate.of(settings)
+            self.result.estimate = Estimate.of(settings)
             pytest.exit("estimated", returncode=0)
         alone = not (job.one_of_several or job.selection or options.resume)
         if alone and options.price and (estimate := Estimate.of(settings)).cost:
             self.say(f"Estimated total: {estimate}. {COST_ASSUMPTION}")
-        self.outcome.history = options.history
+        self.result.history = options.history
         results = options.results
         if results and job.one_of_several:
             results = results.with_name(f"{results.stem}-{settings.folder.name}{results.suffix}")
@@ -86,12 +87,12 @@ class Command:
             failures = [f"{tests} failed{lead}", *map(Verbatim, shown)]
         if results.about.tools_unsupported and not results.trials:
             notes = [*scorecard.shortfalls(results), *notes]
-        self.outcome.results = results
-        self.outcome.notes = [*failures, *notes]
-        self.outcome.requests = requests
+        self.result.run = results
+        self.result.notes = [*failures, *notes]
+        self.result.requests = requests
 
 
-def run_pytest(job: Job, terminal: TextIO) -> Outcome:
+def run_pytest(job: Job, terminal: TextIO) -> JobResult:
     """Run the job, with pytest's own output set aside unless nothing else explains a failure."""
     command = Command(job, terminal)
     with tempfile.TemporaryFile() as log:
@@ -107,16 +108,17 @@ def run_pytest(job: Job, terminal: TextIO) -> Outcome:
         sys.stdout.flush()
         log.seek(0)
         printed = log.read().decode(errors="replace")
-    outcome = command.outcome
-    if outcome.results or outcome.estimate:
-        outcome.status = status if status in (0, 1, 4) else 2
+    result = command.result
+    if result.run or result.estimate:
+        is_ours = status in (Status.PASSED, Status.FAILED, Status.BAD_INPUT)
+        result.status = Status(status) if is_ours else Status.UNMEASURED
     elif status == pytest.ExitCode.NO_TESTS_COLLECTED or not status:
-        outcome.status, outcome.notes = 2, ["Nothing was measured: no test was selected."]
+        result.notes = ["Nothing was measured: no test was selected."]
     else:
         is_bad_input = status == pytest.ExitCode.USAGE_ERROR or not command.has_settings
-        outcome.status = 4 if is_bad_input else 2
-        outcome.notes = [Verbatim(_last_lines(printed).removeprefix("ERROR: "))]
-    return outcome
+        result.status = Status.BAD_INPUT if is_bad_input else Status.UNMEASURED
+        result.notes = [Verbatim(_last_lines(printed).removeprefix("ERROR: "))]
+    return result
 
 
 def _print_error_in_own_code(error: BaseException) -> None:
@@ -150,7 +152,7 @@ def _interrupt_once() -> None:
     threading.Thread(target=watch, args=[os.dup(0)], daemon=True).start()
 
 
-def main(jobs_file: str, outcomes_file: str) -> None:
+def main(jobs_file: str, results_file: str) -> None:
     jobs = pickle.loads(Path(jobs_file).read_bytes())
     # The folder's modules can be imported, as in a ready suite, but leave no __pycache__.
     sys.path.insert(0, str(Path.cwd()))
@@ -158,9 +160,9 @@ def main(jobs_file: str, outcomes_file: str) -> None:
         sys.dont_write_bytecode = True
     _interrupt_once()
     with suppress(BrokenPipeError), open(os.dup(1), "w", errors="backslashreplace") as terminal:
-        outcomes = [run_pytest(job, terminal) for job in jobs]
+        results = [run_pytest(job, terminal) for job in jobs]
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    Path(outcomes_file).write_bytes(pickle.dumps(outcomes))
+    Path(results_file).write_bytes(pickle.dumps(results))
 
 
 if __name__ == "__main__":

@@ -59,7 +59,7 @@ class Reporter:
         if (finished := self._run.finish(facts, verbose=verbose)) is None:
             return
         self._finished = finished
-        session.exitstatus = pytest.ExitCode(finished.verdict.status)
+        session.exitstatus = pytest.ExitCode(finished.outcome.status)
         if command := config.pluginmanager.get_plugin("arithmeval-command"):
             notes = [*_gate(finished, verbose), *self._notes(finished), *_reasons(finished)]
             command.finish(finished.results, notes, self._run.spent.requests)
@@ -123,4 +123,4 @@ def _gate_in_brief(finished: Finished) -> list[Block]:
 def _reasons(finished: Finished) -> list[Block]:
     """Why the run failed, apart from what the gate has told."""
     told = finished.gate.reasons if finished.gate else ()
-    return [Verbatim(reason) for reason in finished.verdict.reasons if reason not in told]
+    return [Verbatim(reason) for reason in finished.outcome.reasons if reason not in told]

@@ -28,7 +28,7 @@ from arithmeval.storage.recording import Log, Recording
 
 class Finished(NamedTuple):
     results: Results
-    verdict: Verdict
+    outcome: Outcome
     gate: Verdict | None
     """The floors, the baseline and the history alone, without the tests."""
     lines: list[str]
@@ -62,22 +62,24 @@ class Ending:
         if not decide(facts).incomplete:
             facts = replace(facts, gate=self.gate(plan, results))
         outcome = decide(facts)
-        verdict = replace(facts.gate or Verdict(), status=outcome.status, reasons=outcome.reasons)
-        not_run = advice.code_not_run(self._settings, source.replayed_arms)
-        verdict = replace(verdict, remarks=(*verdict.remarks, *not_run))
-        about = replace(results.about, incomplete=outcome.incomplete)
-        results = replace(results, about=about, verdict=verdict)
+        verdict, not_run = (
+            facts.gate or Verdict(),
+            advice.code_not_run(self._settings, source.replayed_arms),
+        )
+        results = replace(results, verdict=replace(verdict, remarks=(*verdict.remarks, *not_run)))
+        results = _with_outcome(results, outcome)
         lines = [*not_run, *advice.regraded(self._settings, results, ledger, verbose)]
         try:
             lines += writes.AFTER[options.mode](source, results, outcome.may_write)
             lines += self._next_steps(results, outcome)
         except (Stop, BadInput, OSError) as error:
-            verdict = _failed_to_write(verdict, error)
+            facts = replace(facts, write_errors=(error,))
         try:
-            lines[:0] = writes.write_outputs(options, replace(results, verdict=verdict))
+            lines[:0] = writes.write_outputs(options, _with_outcome(results, decide(facts)))
         except (BadInput, OSError) as error:
-            verdict = _failed_to_write(verdict, error)
-        return Finished(replace(results, verdict=verdict), verdict, facts.gate, lines)
+            facts = replace(facts, write_errors=(*facts.write_errors, error))
+        outcome = decide(facts)
+        return Finished(_with_outcome(results, outcome), outcome, facts.gate, lines)
 
     def gate(self, plan: Plan, results: Results) -> Verdict | None:
         """Judge the results. The gate's test and the end of the run share one judgement."""
@@ -224,7 +226,7 @@ class Ending:
         return lines
 
 
-def _failed_to_write(verdict: Verdict, error: Exception) -> Verdict:
-    reason = f"Cannot write the results: {error}" if isinstance(error, OSError) else str(error)
-    status = Status.BAD_INPUT if isinstance(error, BadInput) else Status.UNMEASURED
-    return replace(verdict, status=status, reasons=(*verdict.reasons, reason))
+def _with_outcome(results: Results, outcome: Outcome) -> Results:
+    verdict = replace(results.verdict or Verdict(), status=outcome.status, reasons=outcome.reasons)
+    about = replace(results.about, incomplete=outcome.incomplete)
+    return replace(results, about=about, verdict=verdict)

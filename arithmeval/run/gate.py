@@ -9,6 +9,7 @@ from arithmeval.core.results import Results, Verdict
 from arithmeval.grading.grade import regrade
 from arithmeval.report.change import headline
 from arithmeval.report.verdict import BASELINE
+from arithmeval.run.outcome import Status
 from arithmeval.stats import summary
 from arithmeval.stats.change import arms_used, change_from
 from arithmeval.storage.recording import Recording
@@ -51,9 +52,8 @@ def judge(
         reasons, remarks = reasons + falls, remarks + notes
     if not (reasons or remarks or gate or against or history):
         return None
-    return replace(
-        verdict, status=1 if reasons else 0, reasons=tuple(reasons), remarks=tuple(remarks)
-    )
+    status = Status.FAILED if reasons else Status.PASSED
+    return replace(verdict, status=status, reasons=tuple(reasons), remarks=tuple(remarks))
 
 
 def _check_floors(

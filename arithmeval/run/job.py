@@ -13,6 +13,7 @@ from arithmeval.core.results import Results
 from arithmeval.core.trial import TrialKey
 from arithmeval.report.document import Block
 from arithmeval.run.asker import usual_requests
+from arithmeval.run.outcome import Status
 from arithmeval.storage.recording import Recording
 
 _CHARACTERS_PER_TOKEN = 4
@@ -72,9 +73,9 @@ COST_ASSUMPTION = (
 
 
 @dataclass(kw_only=True)
-class Outcome:
-    status: int = 0
-    results: Results | None = None
+class JobResult:
+    status: Status = Status.UNMEASURED
+    run: Results | None = None
     notes: list[Block] = field(default_factory=list)
     """All that there is to tell besides the scores: failures, verdicts and advice."""
     requests: int | None = 0

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
+from arithmeval.core.errors import BadInput
 from arithmeval.core.formatting import count
 from arithmeval.core.results import Verdict
 
@@ -48,6 +49,8 @@ class Facts:
     unexpected: int = 0
     """Outcomes that the baseline rules out, even if their tests swallowed the failure."""
     gate: Verdict | None = None
+    write_errors: tuple[Exception, ...] = ()
+    """What kept the run from writing its files, once it had been judged."""
     accept: bool = False
     accept_new: bool = False
     has_baseline: bool = False
@@ -62,12 +65,21 @@ class Outcome(NamedTuple):
 
 
 def decide(facts: Facts) -> Outcome:
+    outcome = _before_writing(facts)
+    for error in facts.write_errors:
+        status = Status.BAD_INPUT if isinstance(error, BadInput) else Status.UNMEASURED
+        reason = f"Cannot write the results: {error}" if isinstance(error, OSError) else str(error)
+        outcome = Outcome(status, (*outcome.reasons, reason), Write.CASSETTES, outcome.incomplete)
+    return outcome
+
+
+def _before_writing(facts: Facts) -> Outcome:
     if facts.refusals:
         return Outcome(Status.BAD_INPUT, facts.refusals, Write.CASSETTES, facts.refusals[0])
     if reason := _why_unmeasured(facts):
         return Outcome(Status.UNMEASURED, (reason,), Write.CASSETTES, reason)
     if facts.gate and not facts.gate.passed:
-        return Outcome(Status(facts.gate.status), facts.gate.reasons, Write.CASSETTES)
+        return Outcome(Status.FAILED, facts.gate.reasons, Write.CASSETTES)
     status, reasons = _judge_tests(facts)
     if facts.tests_not_run:
         return Outcome(status, reasons, Write.CASSETTES, "It was stopped early.")

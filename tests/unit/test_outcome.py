@@ -5,6 +5,7 @@ from dataclasses import fields
 
 import pytest
 
+from arithmeval.core.errors import BadInput
 from arithmeval.core.results import Verdict
 from arithmeval.run.outcome import Facts, Status, Write, decide
 
@@ -35,6 +36,8 @@ AN_ERROR = A_MISS | {"tests_with_errors": 1}
         ({"measured": False}, 2, Write.CASSETTES, "Nothing was measured"),
         ({"pytest_status": 3, "accept": True}, 3, Write.CASSETTES, "pytest ended with status 3"),
         ({"refusals": ("Bad arm.",), "interrupted": True}, 4, Write.CASSETTES, "Bad arm."),
+        ({"write_errors": (OSError("Full"),), "accept": True}, 2, Write.CASSETTES, "write the"),
+        (A_MISS | {"write_errors": (BadInput("A loss."),)}, 4, Write.CASSETTES, "failed. A loss."),
     ],
 )
 def test_the_outcome(facts, status, may_write, words):
@@ -54,6 +57,7 @@ def test_only_a_run_with_nothing_against_it_passes_or_is_accepted():
         "measured": False,
         "unexpected": 1,
         "gate": FELL,
+        "write_errors": (OSError(),),
     }
     neutral = {"tests_failed": 1, "tests_with_errors": 1}
     neutral |= {"accept": True, "accept_new": True, "has_baseline": True}
