@@ -41,15 +41,10 @@ class Reporter:
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         config = session.config
-        try:
-            self._run.close(at_once=self._interrupted)
-        except KeyboardInterrupt:
-            self._interrupted = True
         if config.getoption("lf", False):
             # The failures that --lf goes by have just changed.
             root = os.path.relpath(config.rootpath, config.invocation_params.dir)
-            prefix = "" if root == "." else f"{root}/"
-            self._run.select([prefix + test for test in self._run.planned_tests()])
+            self._run.name_tests_in_commands("" if root == "." else f"{root}/")
         facts = Facts(
             pytest_status=int(session.exitstatus),
             tests_failed=session.testsfailed,

@@ -15,7 +15,7 @@ from arithmeval.core.trial import TrialKey
 from arithmeval.report.cells import named_arms
 from arithmeval.report.document import quoted
 from arithmeval.run.expectations import Expectations
-from arithmeval.run.ledger import Ledger
+from arithmeval.run.outcome import Facts
 from arithmeval.run.rerun import runs_user_code
 from arithmeval.run.user_arms import takes_client
 from arithmeval.storage.names import safe_name
@@ -133,12 +133,14 @@ def left_out_of(wider: Scope, *, recorded: Scope, run: Scope) -> list[str]:
     return lines
 
 
-def regraded(settings: Settings, results: Results, ledger: Ledger, verbose: bool) -> list[str]:
+def regraded(
+    settings: Settings, results: Results, excused: set[TrialKey], verbose: bool
+) -> list[str]:
     """List the outcomes that differ from the baseline only because they are graded otherwise."""
     if settings.baseline is None or settings.is_live or settings.options.accept:
         return []
     expectations = Expectations(settings)
-    trials = [each for each in results.trials if each.measured or each.key in ledger.excused]
+    trials = [each for each in results.trials if each.measured or each.key in excused]
     changes = expectations.regraded([*trials, *(s for s in results.searches if not s.error)])
     if expectations.other_tolerance:
         tolerance = settings.baseline.tolerance.describe()
@@ -154,9 +156,7 @@ def regraded(settings: Settings, results: Results, ledger: Ledger, verbose: bool
     return lines
 
 
-def next_step(
-    settings: Settings, results: Results, *, differs_from_baseline: bool, recorded: int
-) -> list[str]:
+def next_step(settings: Settings, results: Results, facts: Facts, *, recorded: int) -> list[str]:
     """After a replay or a recording that got to its end."""
     options, commands = settings.options, settings.commands
     asks = options.mode == "record"
@@ -164,7 +164,8 @@ def next_step(
         return []
     if results.errors and asks:
         return [f"To ask the errors again: {commands.record(*_accept_again(settings))}"]
-    if differs_from_baseline and not options.accept:
+    unaccepted = not settings.accept_new and Expectations(settings).new_outcomes(results)
+    if (unaccepted or facts.unexpected) and not options.accept:
         # A search that was drawn anew, or changed code's answer, is not in the recording yet.
         command = online_commands(settings).record if asks or options.rerun else commands.replay
         return [f"To accept these outcomes as the baseline: {command('--arith-accept')}"]
@@ -175,13 +176,18 @@ def next_step(
 
 
 def next_steps_live(
-    settings: Settings, run: Recording, results: Results, ledger: Ledger, *, can_promote: bool
+    settings: Settings,
+    run: Recording,
+    results: Results,
+    errored_tests: set[str],
+    *,
+    can_promote: bool,
 ) -> list[str]:
     """After a live run that was not promoted."""
     commands, folder = settings.commands, run.folder
     if results.about.incomplete:
         return [f"To finish this run: {commands.resume(folder)}"]
-    without_errors = (f"--deselect={test}" for test in sorted(ledger.tests_with_errors))
+    without_errors = (f"--deselect={test}" for test in sorted(errored_tests))
     steps = [f"To replay this run: {commands.into(folder).replay(*without_errors)}"]
     if results.errors:
         steps.append(f"To ask the errors again: {commands.resume(folder)}")

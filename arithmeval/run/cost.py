@@ -10,7 +10,6 @@ from arithmeval.run.advice import online_commands
 from arithmeval.run.asker import usual_requests
 from arithmeval.run.ledger import Ledger
 from arithmeval.run.logs import requests_to_record
-from arithmeval.run.plan import Plan
 from arithmeval.run.source import Source
 from arithmeval.storage.log_id import LogId
 
@@ -31,11 +30,11 @@ def describe_cost(
     return ", and ".join(parts)
 
 
-def describe_missing(source: Source, plan: Plan, ledger: Ledger) -> str:
+def describe_missing(source: Source, ledger: Ledger) -> str:
     """What replay found no recording of and how to record it, or "" if it lacked nothing."""
     if not (ledger.missing_trials or ledger.missing_logs):
         return ""
-    settings, logs = source.settings, ledger.missing_logs
+    settings, plan, logs = source.settings, ledger.plan, ledger.missing_logs
     commands = online_commands(settings)
     apart = [log for log in logs if log.kind == "horizon"]
     # Unless the run named its horizons and found none, its own selection would record too many.

@@ -1,4 +1,4 @@
-"""What a run really asked and found, and what kept it from more."""
+"""What a run planned, asked and found, and what kept it from more."""
 
 from collections.abc import Iterable
 
@@ -7,6 +7,7 @@ from arithmeval.core.formatting import count
 from arithmeval.core.results import Horizon, Search
 from arithmeval.core.scope import Scope
 from arithmeval.core.trial import Trial, TrialKey
+from arithmeval.run.plan import Plan
 from arithmeval.stats import summary
 from arithmeval.storage.log_id import LogId
 from generators.problem import OPERATORS
@@ -17,6 +18,7 @@ _OPERATOR_ORDER = {operator: place for place, operator in enumerate(OPERATORS)}
 
 class Ledger:
     def __init__(self, scope: Scope) -> None:
+        self.plan = Plan([])
         self.searches: dict[str, Search] = {}
         self.horizons: dict[LogId, Horizon] = {}
         self.uncounted: dict[TrialKey, Trial] = {}
@@ -29,7 +31,7 @@ class Ledger:
         """Each search and horizon that replay lacks, with a test that asked for it."""
         self.changed_requests: dict[TrialKey, str] = {}
         """What `--arith-rerun` found to differ from the recording."""
-        self.refusals: dict[str, str] = {}
+        self.refusals: set[str] = set()
         self.stop: Stop | BadInput | None = None
         self._counted: dict[TrialKey, Trial] = {}
         self._arms = {name: place for place, name in enumerate(scope.arms)}
@@ -55,15 +57,14 @@ class Ledger:
         return sorted(trials.values(), key=self._order)
 
     def sorted_horizons(self) -> list[Horizon]:
-        def order(each: Horizon) -> tuple[object, ...]:
-            return self._arm_order(each.arm), _OPERATOR_ORDER[each.operator]
-
-        return sorted(self.horizons.copy().values(), key=order)
+        horizons = self.horizons.copy().values()
+        return sorted(horizons, key=lambda h: (self._arm_order(h.arm), _OPERATOR_ORDER[h.operator]))
 
     def is_in_use(self) -> bool:
-        """Whether any test has tried to ask the model."""
+        """Whether any test was to ask the model, or has tried to."""
         missing = self.missing_trials or self.missing_logs or self.changed_requests
-        return any((self._counted, self.uncounted, missing, self.refusals, self.stop))
+        asked = self._counted or self.uncounted
+        return any((self.plan.tests, asked, missing, self.refusals, self.stop))
 
     def measured_something(self) -> bool:
         return any(each.measured for each in (*self._counted.values(), *self.uncounted.values()))
@@ -89,14 +90,10 @@ class Ledger:
             trials = [each for each in counted if each.arm == arm]
             for label, members in summary.slices(trials):
                 if all(each.key in errors for each in members):
-                    where = (
-                        f"the {arm} arm"
-                        if label == summary.WHOLE
-                        else f"{label!r} in the {arm} arm"
-                    )
+                    where = "" if label == summary.WHOLE else f"{label!r} in "
                     return (
-                        f"Every trial of {where} ended in an error, so this run says nothing "
-                        f"of it. Last: {errors[members[-1].key]}"
+                        f"Every trial of {where}the {arm} arm ended in an error, so this run says "
+                        f"nothing of it. Last: {errors[members[-1].key]}"
                     )
         return ""
 

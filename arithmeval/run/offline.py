@@ -78,11 +78,11 @@ def _with_accepted_trials(results: Results, path: Path) -> Results:
 
 def _replay(folder: Path) -> Results:
     settings, recording = of_recording(folder), Recording(folder)
-    run, keys = Run(settings), settings.scope.trial_keys()
+    keys = settings.scope.trial_keys()
     if settings.manifest and recording.has_only_horizons(settings.manifest):
-        run.select(["-m", "horizon"])
+        settings.commands = settings.commands.selecting("-m", "horizon")
         keys = []
-    results, missing = run.measure(keys, recording.read_logs())
+    results, missing = Run(settings).measure(keys, recording.read_logs())
     if settings.baseline:
         # A trial that the baseline lacks too was left out on purpose, by a selection of tests.
         missing -= {key for key in keys if str(key) not in settings.baseline.trials}

@@ -8,7 +8,7 @@ from arithmeval.core.trial import TrialKey
 from arithmeval.run.cost import describe_cost, describe_missing
 from arithmeval.run.ledger import Ledger
 from arithmeval.run.logs import horizon_budget, requests_to_record, require_own_seed
-from arithmeval.run.plan import Plan, PlannedTest
+from arithmeval.run.plan import PlannedTest
 from arithmeval.run.source import Source
 from arithmeval.storage.ladder_log import LadderLog
 from arithmeval.storage.log_id import LogId
@@ -18,10 +18,11 @@ from generators.problem import OPERATORS
 class Preflight:
     """No request is sent before the user has been told that some will be."""
 
-    def __init__(self, source: Source, announce: Callable[[str], None]) -> None:
+    def __init__(self, source: Source, ledger: Ledger, announce: Callable[[str], None]) -> None:
         self.notes: dict[str, str] = {}
         """For the end of the run: a sentence on each kind of test that was left out."""
         self._source = source
+        self._ledger = ledger
         self._settings = source.settings
         self._announce = announce
         self._has_announced = False
@@ -33,9 +34,9 @@ class Preflight:
         left_out = self._unwanted_searches(searches) + self._unwanted_horizons(horizons, markers)
         return {test.nodeid for test in left_out}
 
-    def check(self, plan: Plan, ledger: Ledger) -> None:
+    def check(self) -> None:
         """Announce the cost, or stop a replay that has no recording at all."""
-        source = self._source
+        source, ledger, plan = self._source, self._ledger, self._ledger.plan
         for warning in filter(None, [*self._settings.warnings, *map(self._mismatch, plan.logs)]):
             self._announce(f"Warning: {warning}")
         if source.recorder:
@@ -48,11 +49,12 @@ class Preflight:
         elif not source.recording.folder.exists():
             ledger.missing_trials.update(plan.declared)
             ledger.missing_logs.update(plan.logs)
-            if missing := describe_missing(source, plan, ledger):
+            if missing := describe_missing(source, ledger):
                 raise Stop(missing)
 
-    def before_asking(self, plan: Plan, key: TrialKey, test: str) -> None:
+    def before_asking(self, key: TrialKey, test: str) -> None:
         """Announce the cost of tests that did not declare their trials."""
+        plan = self._ledger.plan
         if unrecorded := self._source.unrecorded(plan.learn(key, test)):
             self._announce_cost(f"{describe_cost(self._settings, unrecorded)} in the {key.arm} arm")
         elif not self._has_announced and self._source.unrecorded([key]):

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from arithmeval.config.settings import Settings
+from arithmeval.config.settings import Settings, of_recording
 from arithmeval.core.errors import (
     ArmRefused,
     BadInput,
@@ -26,7 +26,9 @@ from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.tool import Json
 from arithmeval.core.trial import Trial, TrialKey
 from arithmeval.grading.grade import grade
-from arithmeval.run.ending import Ending, Finished
+from arithmeval.run.baseline import accepted_trials
+from arithmeval.run.ending import Finished, end_run, results_of
+from arithmeval.run.gate import judge
 from arithmeval.run.ledger import Ledger, too_many_errors
 from arithmeval.run.logs import find_horizon, summarise_search
 from arithmeval.run.outcome import Facts
@@ -34,6 +36,7 @@ from arithmeval.run.plan import Plan, PlannedTest
 from arithmeval.run.preflight import Preflight
 from arithmeval.run.scheduler import BATCH, Scheduler
 from arithmeval.run.source import Source
+from arithmeval.storage.baseline import Baseline
 from arithmeval.storage.log_id import LogId
 from arithmeval.storage.recording import Log, Recording
 from arithmeval.storage.search_log import SearchLog
@@ -57,17 +60,15 @@ class Run:
         base: Results | None = None,
     ) -> None:
         self.settings = settings
-        self._source = Source(settings)
-        self._recorder = self._source.recorder
+        self._source = source = Source(settings)
+        self._recorder = source.recorder
         self._ledger = Ledger(settings.scope)
-        self._preflight = Preflight(self._source, announce)
-        self._ending = Ending(self._source, self._ledger, base, _replay_logs)
-        self._plan = Plan([])
-        self._planning = threading.Lock()
+        self._preflight = Preflight(source, self._ledger, announce)
+        self._base = base
+        self._judged: tuple[object, Verdict | None] = None, None
+        self._planning, self._judging = threading.Lock(), threading.Lock()
         self._errors: set[TrialKey] = set()
-        self._threads = (
-            settings.options.concurrency if self._recorder or self._source.rerunner else 0
-        )
+        self._threads = settings.options.concurrency if source.recorder or source.rerunner else 0
         self._trials = Scheduler(self._work, threads=self._threads)
         self._horizons = Scheduler(self._find_horizon, threads=self._threads)
 
@@ -75,6 +76,7 @@ class Run:
         self, keys: list[TrialKey], logs: Iterable[Log] = ()
     ) -> tuple[Results, set[TrialKey]]:
         """Measure trials and logs outside any test. Also returns the trials not recorded."""
+        ledger = self._ledger
         for key in keys:
             with suppress(NotRecorded, NeverRan, ToolsUnsupported):
                 self.ask(key)
@@ -85,30 +87,29 @@ class Run:
                 else:
                     self.horizon(log.id)
             except (NotRecorded, ToolsUnsupported):
-                self._ledger.missing_trials.update(self._source.unrecorded(log.trial_keys()))
+                ledger.missing_trials.update(self._source.unrecorded(log.trial_keys()))
                 if isinstance(log, SearchLog):
                     lost = Search(name=log.name, arm="", asked=0, error="a cassette is missing")
-                    self._ledger.searches[log.name] = lost
-        return self._ending.results(self._plan, self._ledger.trials()), self._ledger.missing_trials
+                    ledger.searches[log.name] = lost
+        return results_of(self._source, ledger, ledger.trials()), ledger.missing_trials
 
     def finish(self, facts: Facts, *, verbose: bool = False) -> Finished | None:
         """Decide the outcome and write what it allows. None if no test used the model.
 
         `facts` has those that only pytest knows.
         """
-        self.close(at_once=facts.interrupted)
-        if not (self._plan.tests or self._ledger.is_in_use()):
+        try:
+            self.close(at_once=facts.interrupted)
+        except KeyboardInterrupt:
+            return self.finish(replace(facts, interrupted=True), verbose=verbose)
+        if not self._ledger.is_in_use():
             return None
-        finished = self._ending.finish(self._plan, facts, verbose=verbose)
+        finished = end_run(self._source, self._ledger, facts, self._judge, verbose=verbose)
         return finished._replace(lines=[*self._preflight.notes.values(), *finished.lines])
 
     def close(self, *, at_once: bool = False) -> None:
         """Stop asking. Trials in flight are paid for, so they finish unless `at_once`."""
-        self._trials.cancel_queue()
-        if not at_once:
-            self._trials.wait_for_running()
-        elif self._recorder:
-            self._recorder.asker.throttle.halt("The run was interrupted.")
+        self._trials.stop(wait=not at_once)
         if self._recorder:
             self._recorder.asker.close()
         if self._source.rerunner:
@@ -123,17 +124,15 @@ class Run:
 
     def progress(self) -> tuple[list[Trial], set[TrialKey]]:
         """The trials that count so far, and all that are expected to."""
-        return self._ledger.trials(), self._plan.expected.copy()
+        return self._ledger.trials(), self._ledger.plan.expected.copy()
 
-    def planned_tests(self) -> list[str]:
-        return sorted(self._plan.tests)
-
-    def select(self, tests: list[str]) -> None:
-        """Name these tests in every command that is printed from now on."""
+    def name_tests_in_commands(self, prefix: str) -> None:
+        """Have each printed command list the planned tests, in place of the user's selection."""
+        tests = (prefix + test for test in sorted(self._ledger.plan.tests))
         self.settings.commands = self.settings.commands.selecting(*tests)
 
     def test_finished(self, test: str) -> None:
-        self._plan.finish(test)
+        self._ledger.plan.finish(test)
 
     # Tests call the methods below. Under xdist these calls cross to the controller.
 
@@ -153,19 +152,19 @@ class Run:
     def start(self, tests: list[PlannedTest], *, may_stop_early: bool, has_horizons: bool) -> None:
         """Take the selected tests. Every worker sends the same."""
         with self._planning:
-            if not self._plan.tests:
+            if not self._ledger.plan.tests:
                 window = self._threads or BATCH
-                self._plan = Plan(tests, window, may_stop_early, has_horizons)
-                with suppress(Stop, BadInput), self._tracking_stops():
-                    self._preflight.check(self._plan, self._ledger)
+                self._ledger.plan = Plan(tests, window, may_stop_early, has_horizons)
+                with suppress(Stop, BadInput), self._tracking():
+                    self._preflight.check()
 
     def ask(self, key: TrialKey, *, test: str = "", counts: bool = True) -> Trial:
         """Get a trial, which may be an error. Only one that `counts` is part of the accuracy."""
-        with self._tracking_stops(key.arm):
+        with self._tracking():
             with self._planning:
                 if self._recorder:
-                    self._preflight.before_asking(self._plan, key, test)
-                ahead = self._plan.ahead(key, test)
+                    self._preflight.before_asking(key, test)
+                ahead = self._ledger.plan.ahead(key, test)
             self._trials.run_ahead(ahead)
             trial = self._trial(key, counts=counts)
         if not trial.measured:
@@ -175,11 +174,11 @@ class Run:
         return trial
 
     def can_ask(self, key: TrialKey) -> bool:
-        return self._source.can_answer(key)
+        return bool(self._recorder) or self._source.recording.holds(key)
 
     def search_log(self, log_id: LogId, drawn_with: Json, *, test: str) -> SearchLog | None:
         """The examples to run again, or None if Hypothesis is to draw new ones."""
-        with self._tracking_log(log_id, test):
+        with self._tracking(log_id, test):
             log = self._source.log(log_id)
         if not isinstance(log, SearchLog):
             return None
@@ -189,7 +188,7 @@ class Run:
         return None if self._recorder and log.drawn_with != drawn_with else log
 
     def finish_search(self, log: SearchLog, *, is_new: bool, error: str | None) -> Search:
-        with self._tracking_stops():
+        with self._tracking():
             trials = [self._trial(key, counts=False) for key in log.trial_keys()]
             search = self._ledger.searches[log.name] = summarise_search(log, trials, error)
             if is_new and self._recorder:
@@ -197,13 +196,13 @@ class Run:
         return search
 
     def horizon(self, log_id: LogId, *, test: str = "", may_ask: bool = False) -> Horizon:
-        with self._tracking_log(log_id, test):
-            planned = self._plan.tests.get(test)
+        with self._tracking(log_id, test):
+            planned = self._ledger.plan.tests.get(test)
             unmarked = planned and planned.kind != "horizon"
             recorded = self._source.recording.log_path(log_id).exists()
             if not may_ask and (self._recorder or (unmarked and not recorded)):
                 raise BadInput("A horizon is asked only by a test marked so, under -m horizon.")
-            self._horizons.run_ahead(self._plan.horizons_ahead())
+            self._horizons.run_ahead(self._ledger.plan.horizons_ahead())
             horizon = self._ledger.horizons[log_id] = self._horizons.result(log_id)
         for trial in horizon.trials:
             # Replayed errors come from the log, so the ledger has not seen them.
@@ -213,12 +212,12 @@ class Run:
 
     def gate(self) -> Verdict | None:
         """The gate's verdict so far, or None if only the end of the run can give one."""
-        self._plan.gate_demanded = True
-        if (keys := self._plan.still_to_count()) is None:
+        self._ledger.plan.gate_demanded = True
+        if (keys := self._ledger.plan.still_to_count()) is None:
             return None
         # Under xdist other workers may not be done, so their trials are waited for.
         pending, ledger = [], self._ledger
-        with self._tracking_stops():
+        with self._tracking():
             for key in keys:
                 try:
                     pending.append(self._trials.result(key))
@@ -229,11 +228,24 @@ class Run:
         trials = ledger.trials(pending)
         if ledger.missing_trials or ledger.changed_requests or ledger.excess_errors(trials):
             return None
-        return self._ending.gate(self._plan, self._ending.results(self._plan, trials))
+        return self._judge(results_of(self._source, ledger, trials))
+
+    def _judge(self, results: Results) -> Verdict | None:
+        """The gate's test and the end of the run share one judgement of the same results."""
+        settings, demanded = self.settings, self._ledger.plan.gate_demanded
+        inputs = results.trials, results.searches, results.horizons, demanded
+        with self._judging:
+            if self._judged[0] != inputs:
+                baseline = _baseline_of(settings, results)
+                verdict = judge(
+                    settings, results, baseline=baseline, base=self._base, demanded=demanded
+                )
+                self._judged = inputs, verdict
+            return self._judged[1]
 
     @contextmanager
-    def _tracking_stops(self, arm: str | None = None) -> Iterator[None]:
-        """Tell the ledger when the run, or an arm, cannot go on."""
+    def _tracking(self, log_id: LogId | None = None, test: str = "") -> Iterator[None]:
+        """Tell the ledger what keeps the run, an arm or a log from going on."""
         # Replies that are paid for are still delivered after a stop.
         if self._ledger.stop and not self.spent.requests:
             raise self._ledger.stop.with_traceback(None)
@@ -243,16 +255,11 @@ class Run:
             self._ledger.stop = self._ledger.stop or stop
             raise
         except ArmRefused as refusal:
-            self._ledger.refusals[arm or ""] = str(refusal)
+            self._ledger.refusals.add(str(refusal))
             raise
-
-    @contextmanager
-    def _tracking_log(self, log_id: LogId, test: str) -> Iterator[None]:
-        try:
-            with self._tracking_stops(log_id.arm):
-                yield
         except NotRecorded:
-            self._ledger.missing_logs[log_id] = test
+            if log_id:
+                self._ledger.missing_logs[log_id] = test
             raise
 
     def _find_horizon(self, log_id: LogId) -> Horizon:
@@ -299,12 +306,26 @@ class Run:
         if not self._recorder:
             if isinstance(error, NeverRan) and self.settings.baseline:
                 self._ledger.excused.add(key)
-        elif self.settings.is_live and key in self._plan.expected:
+        elif self.settings.is_live and key in self._ledger.plan.expected:
             # Stop once errors exceed their limit, since the run can no longer pass.
             self._errors.add(key)
-            if reason := too_many_errors(len(self._errors), len(self._plan.expected)):
+            if reason := too_many_errors(len(self._errors), len(self._ledger.plan.expected)):
                 self._recorder.asker.throttle.halt(f"{reason} Last: {error}")
 
 
-def _replay_logs(settings: Settings, logs: list[Log]) -> Results:
-    return Run(settings).measure([], logs)[0]
+def _baseline_of(settings: Settings, results: Results) -> Results | None:
+    """What a live run is compared with: the accepted trials, and the logs that it ran too."""
+    recording, manifest = Recording(settings.folder), settings.manifest
+    # A horizon has no accepted outcome, so its recording is its baseline.
+    has_horizons = results.horizons and recording.has_horizons()
+    if not (settings.is_live and manifest and (settings.baseline or has_horizons)):
+        return None
+    logs = recording.read_logs() if results.searches or results.horizons else []
+    recorded, _ = Run(of_recording(settings.folder)).measure([], logs)
+    baseline = settings.baseline or Baseline.of(recorded.tolerance)
+    return replace(
+        recorded,
+        arms=tuple(manifest.arms.values()),
+        trials=accepted_trials(settings, baseline),
+        searches=[each for each in recorded.searches if each.name in baseline.searches],
+    )

@@ -45,13 +45,11 @@ class Scheduler(Generic[Key, Value]):
             raise outcome.with_traceback(None)
         return outcome
 
-    def cancel_queue(self) -> None:
+    def stop(self, *, wait: bool) -> None:
+        """Drop the keys that have not been started, and perhaps wait for the others."""
         with self._changed:
             self._queue.clear()
-
-    def wait_for_running(self) -> None:
-        with self._changed:
-            self._changed.wait_for(lambda: not self._running)
+            self._changed.wait_for(lambda: not (wait and self._running))
 
     def _work_on_a_batch(self, first: Key) -> None:
         queued = [self._queue.popleft() for _ in range(min(BATCH, len(self._queue)))]

@@ -59,7 +59,11 @@ class Source:
     @property
     def repeats_a_finished_run(self) -> bool:
         """Whether a live run was resumed after its end, and has had no new reply since."""
-        return self._had_finished and not (self.recorder and self.recorder.trials_recorded)
+        return self._had_finished and not self.trials_recorded
+
+    @property
+    def trials_recorded(self) -> int:
+        return self.recorder.trials_recorded if self.recorder else 0
 
     @property
     def manifest(self) -> Manifest | None:
@@ -135,9 +139,6 @@ class Source:
         if self.rerunner is None or not self.recording.holds(key):
             return False
         return key.arm in self.changed_arms or runs_user_code(self.settings.arms[key.arm])
-
-    def can_answer(self, key: TrialKey) -> bool:
-        return bool(self.recorder) or self.recording.holds(key)
 
     def unrecorded(self, keys: list[TrialKey]) -> list[TrialKey]:
         """Those of the trials that recording would pay for."""
