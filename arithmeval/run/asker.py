@@ -1,13 +1,11 @@
 """Asks the server, or the user's agent, within the limits of the whole run."""
 
 import threading
-from functools import partial
 from typing import TYPE_CHECKING
 
 from arithmeval.config import arms
 from arithmeval.config.settings import Settings
 from arithmeval.conversation.agent import conversation_of
-from arithmeval.conversation.loop import converse
 from arithmeval.conversation.throttle import Throttle
 from arithmeval.core.arm import ArmSpec
 from arithmeval.core.errors import TrialError, UserCodeError
@@ -103,9 +101,8 @@ class Asker:
         arm = declared(spec)
         if not arm.agent:
             send = cassette.recording(self._connect().send)
-            answer = partial(self._user_arms.run_tools, key, arm)
             with self.throttle.trial(usual_requests(spec)):
-                return converse(self._settings.prompting, spec, key.problem, send, answer)
+                return self._user_arms.converse(key, arm, send)
         if takes_client(arm):
             client = self._connect()
             with self.throttle.trial(usual_requests(spec)):

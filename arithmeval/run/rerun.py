@@ -1,19 +1,19 @@
 """Runs the user's tools and agents again, against the recorded replies and with no server."""
 
 from dataclasses import replace
-from functools import partial
 
 from arithmeval.config import arms
 from arithmeval.config.settings import Settings
 from arithmeval.conversation.agent import conversation_of
-from arithmeval.conversation.loop import converse
 from arithmeval.conversation.playback import Playback
 from arithmeval.core.arm import Arm, ArmSpec
 from arithmeval.core.errors import RequestChanged
-from arithmeval.core.secrets import hide_all
+from arithmeval.core.secrets import alike, hide_all
 from arithmeval.core.trial import Conversation, TrialKey
 from arithmeval.run.user_arms import UserArms, declared, takes_client
 from arithmeval.storage.cassette import TrialCassette
+from arithmeval.storage.recording import Recording
+from arithmeval.storage.versioned import MALFORMED
 
 
 def runs_user_code(arm: ArmSpec) -> bool:
@@ -29,19 +29,28 @@ class Rerunner:
         self._settings = settings
         self._user_arms = UserArms(settings)
 
+    def check(self, key: TrialKey, recorded: Conversation | None) -> Conversation:
+        """Rerun a trial of the recording. `recorded` is None if the arm has changed."""
+        options, path = self._settings.options, Recording(self._settings.folder).cassette_path(key)
+        try:
+            conversation = self.rerun(key, TrialCassette.load(path))
+        except MALFORMED:
+            raise RequestChanged("its cassette was not made by an arm of this kind") from None
+        # A baseline may hold only outcomes that the cassettes give without the user's code.
+        if (options.mode == "record" or options.accept) and not alike(conversation, recorded):
+            raise RequestChanged("its answer is not the recorded one")
+        return conversation
+
     def rerun(self, key: TrialKey, cassette: TrialCassette) -> Conversation:
         """Return the conversation that today's code has with the recorded replies.
 
         It equals the recorded one unless the code's answer has changed, or it left a request
         out. Raises RequestChanged where the cassette cannot answer the code.
         """
-        spec = self._settings.arms[key.arm]
-        arm = declared(spec)
+        arm = declared(self._settings.arms[key.arm])
         if arm.agent:
             return hide_all(self._rerun_agent(key, arm, cassette))
-        send = Playback(cassette.exchanges()).send
-        answer = partial(self._user_arms.run_tools, key, arm)
-        return hide_all(converse(self._settings.prompting, spec, key.problem, send, answer))
+        return hide_all(self._user_arms.converse(key, arm, Playback(cassette.exchanges()).send))
 
     def close(self) -> None:
         self._user_arms.close()

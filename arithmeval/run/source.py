@@ -1,13 +1,10 @@
 """Where conversations come from: a recording and, unless the mode is replay, a recorder."""
 
 from contextlib import suppress
-from dataclasses import replace
-from datetime import UTC, datetime
 from functools import cached_property
 from urllib.parse import urlsplit
 
 from arithmeval.config import arms
-from arithmeval.config.prompting import differences
 from arithmeval.config.settings import Settings, refuse_to_mix
 from arithmeval.conversation.providers import OPENAI_URL
 from arithmeval.core.credentials import environment_key, shown_url
@@ -19,29 +16,22 @@ from arithmeval.core.errors import (
     ToolsUnsupported,
     TrialError,
 )
-from arithmeval.core.formatting import shown
-from arithmeval.core.results import Results
-from arithmeval.core.secrets import alike
 from arithmeval.core.trial import Conversation, TrialKey
 from arithmeval.run import advice
-from arithmeval.run.promotion import require_same_model
+from arithmeval.run.live import had_finished, open_live_run
 from arithmeval.run.recorder import Recorder
 from arithmeval.run.rerun import Rerunner, runs_user_code
 from arithmeval.run.user_arms import takes_client
-from arithmeval.storage.cassette import TrialCassette
-from arithmeval.storage.history import read_history
-from arithmeval.storage.live_run import RUN
 from arithmeval.storage.log_id import LogId
 from arithmeval.storage.manifest import Manifest
-from arithmeval.storage.recording import RESULTS, Log, Recording
-from arithmeval.storage.results_file import read_results
-from arithmeval.storage.versioned import MALFORMED, DamagedFile
+from arithmeval.storage.recording import Log, Recording
+from arithmeval.storage.versioned import DamagedFile
 
 
 class Source:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        opened = _open_live_run if settings.is_live else _open_recording
+        opened = open_live_run if settings.is_live else _open_recording
         self.recording, self._manifest = opened(settings)
         self.recorder: Recorder | None = None
         if settings.options.mode != "replay":
@@ -51,10 +41,7 @@ class Source:
             Rerunner(settings) if settings.options.rerun and not settings.is_live else None
         )
         self.replayed_arms: set[str] = set()
-        finished = _finished_results(self.recording) if settings.is_live else None
-        self._had_finished = finished is not None
-        if finished and not self._has_more_to_ask(finished):
-            raise BadInput(advice.already_finished(self.recording))
+        self._had_finished = settings.is_live and had_finished(settings, self.recording)
 
     @property
     def repeats_a_finished_run(self) -> bool:
@@ -85,12 +72,12 @@ class Source:
             raise ArmRefused(advice.changed_arm(self.settings, self.recording, key.arm, changes))
         try:
             if changes and self.rerunner and self.recording.holds(key):
-                return self._rerun(self.rerunner, key, recorded=None)
+                return self.rerunner.check(key, recorded=None)
             arm = self.settings.arms[key.arm]
             recorded = self.recording.replay(self.settings.prompting, arm, key)
             self.replayed_arms.add(key.arm)
             if self.rerunner and runs_user_code(arm):
-                return self._rerun(self.rerunner, key, recorded)
+                return self.rerunner.check(key, recorded)
             return recorded
         except (TrialError, RequestChanged) as error:
             if isinstance(error, NotRecorded):
@@ -98,22 +85,6 @@ class Source:
             if not self.recorder:
                 raise
         return self.recorder.record(key)
-
-    def _rerun(
-        self, rerunner: Rerunner, key: TrialKey, recorded: Conversation | None
-    ) -> Conversation:
-        """Run the user's code against the cassette. `recorded` is None if the arm has changed."""
-        try:
-            conversation = rerunner.rerun(
-                key, TrialCassette.load(self.recording.cassette_path(key))
-            )
-        except MALFORMED:
-            raise RequestChanged("its cassette was not made by an arm of this kind") from None
-        # A baseline may hold only outcomes that the cassettes give without the user's code.
-        must_be_recorded = self.recorder or self.settings.options.accept
-        if must_be_recorded and not alike(conversation, recorded):
-            raise RequestChanged("its answer is not the recorded one")
-        return conversation
 
     def log(self, log_id: LogId) -> Log | None:
         """The recorded trials of a search or a horizon, or None if it is to choose new ones."""
@@ -149,20 +120,6 @@ class Source:
         spec = self.settings.arms.get(arm or "")
         return not (self.tools_unsupported and spec and spec.tools)
 
-    def _has_more_to_ask(self, finished: Results) -> bool:
-        """Whether a finished live run had errors, or lacks a sound cassette of some problem."""
-        trials = [*finished.trials, *(trial for each in finished.horizons for trial in each.trials)]
-        if any(each.error for each in trials) or any(each.error for each in finished.searches):
-            return True
-        settings = self.settings
-        try:
-            for key in settings.scope.trial_keys():
-                if not (finished.about.tools_unsupported and settings.arms[key.arm].tools):
-                    self.recording.replay(settings.prompting, settings.arms[key.arm], key)
-        except TrialError:
-            return True
-        return False
-
     def _require_support(self, arm: str | None) -> None:
         if not self.supports(arm):
             raise ToolsUnsupported(self.tools_unsupported) from None
@@ -181,38 +138,6 @@ class Source:
 def _open_recording(settings: Settings) -> tuple[Recording, Manifest | None]:
     refuse_to_mix(settings)
     return Recording(settings.folder), settings.manifest
-
-
-def _open_live_run(settings: Settings) -> tuple[Recording, Manifest | None]:
-    """A new recording under `runs/`, or the one that is resumed."""
-    options, runs = settings.options, settings.root / "runs"
-    # What would fail at the end is refused now, before the run is paid for.
-    if options.history:
-        read_history(options.history)
-    if options.accept and settings.manifest:
-        require_same_model(settings.prompting.model, settings.folder, settings.manifest)
-    if (folder := options.resume) is None:
-        now = datetime.now(UTC)
-        stamp = f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03d}"
-        return Recording(runs / f"{settings.folder.name}-{stamp}"), None
-    stopped_before_any_reply = not folder.exists() and folder.resolve().parent == runs.resolve()
-    if not (stopped_before_any_reply or (folder / RUN).exists()):
-        raise BadInput(f"--arith-resume: {shown(folder)} is not the folder of a live run")
-    manifest = Recording(folder).read_manifest()
-    if manifest and settings.may_change_api:
-        settings.prompting = replace(settings.prompting, api=manifest.prompting.api)
-    if manifest and (made_with := differences(settings.prompting, manifest.prompting)):
-        raise BadInput(f"--arith-resume: that run was made with {' and '.join(made_with)}")
-    if manifest and manifest.scope != settings.scope:
-        raise BadInput("--arith-resume: that run was made with other problems, arms or samples")
-    return Recording(folder), manifest
-
-
-def _finished_results(run: Recording) -> Results | None:
-    with suppress(BadInput):
-        results = read_results(run.folder / RESULTS)
-        return None if results.about.incomplete else results
-    return None
 
 
 def _require_same_host(settings: Settings, recording: Recording, manifest: Manifest | None) -> None:

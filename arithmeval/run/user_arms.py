@@ -18,12 +18,13 @@ from arithmeval.config import arms
 from arithmeval.config.settings import Settings
 from arithmeval.conversation.agent import AgentRun, ending_without_reply, turns_of
 from arithmeval.conversation.agent_relay import Relay, TooManyRequests
-from arithmeval.conversation.types import Request, RequestedCall, Response
+from arithmeval.conversation.loop import converse
+from arithmeval.conversation.types import Request, RequestedCall, Response, Send
 from arithmeval.core.arm import Agent, Arm, ArmSpec, bind_agent, client_parameter
 from arithmeval.core.errors import ArmRefused, TrialError, UserCodeError
 from arithmeval.core.secrets import hide_in_message
 from arithmeval.core.tool import ERROR, Call, Tool
-from arithmeval.core.trial import TrialKey
+from arithmeval.core.trial import Conversation, TrialKey
 from arithmeval.tools.calls import run_call
 from arithmeval.tools.function import FunctionTool
 from arithmeval.tools.user_code import Raised, UserCode
@@ -70,17 +71,16 @@ class UserArms:
     def __init__(self, settings: Settings) -> None:
         self.tool_records: dict[tuple[str, str], ToolRecord] = defaultdict(ToolRecord)
         """By the names of the arm and the tool."""
-        self._prompting = settings.prompting
-        self._timeout = settings.options.timeout
-        self._code = UserCode(self._timeout)
+        self._settings = settings
+        self._code = UserCode(settings.options.timeout)
         self._tools: dict[str, list[Tool | FunctionTool]] = {}
         self._lock = threading.Lock()
 
     def close(self) -> None:
         self._code.close()
 
-    def run_tools(self, key: TrialKey, arm: Arm, calls: list[RequestedCall]) -> list[str]:
-        """Return the output of each call. An exception is an output, unless it is an OSError."""
+    def converse(self, key: TrialKey, arm: Arm, send: Send) -> Conversation:
+        """Run the tool loop. A tool's exception is its output, unless it is an OSError."""
         with self._lock:
             if arm.name not in self._tools:
                 self._tools[arm.name] = [
@@ -90,12 +90,17 @@ class UserArms:
             tool if isinstance(tool, Tool) else tool.called_by(partial(self._call_tool, key, tool))
             for tool in self._tools[arm.name]
         ]
-        outputs = (run_call(tools, call.name, call.arguments) for call in calls)
-        return [hide_in_message(each) if each.startswith(ERROR) else each for each in outputs]
+
+        def answer(calls: list[RequestedCall]) -> list[str]:
+            outputs = (run_call(tools, call.name, call.arguments) for call in calls)
+            return [hide_in_message(each) if each.startswith(ERROR) else each for each in outputs]
+
+        settings = self._settings
+        return converse(settings.prompting, settings.arms[key.arm], key.problem, send, answer)
 
     def run_agent(self, key: TrialKey, arm: Arm) -> AgentRun:
         """Run an agent that takes no client."""
-        question, started = self._prompting.question_for(key.problem), monotonic()
+        question, started = self._settings.prompting.question_for(key.problem), monotonic()
         try:
             returned = self._call_agent(arm, question, client=None)
         except Raised as raised:
@@ -109,7 +114,7 @@ class UserArms:
         """Run an agent whose client's requests go to `send`."""
         from arithmeval.conversation.agent_client import client_for
 
-        question, relay = self._prompting.question_for(key.problem), Relay(send)
+        question, relay = self._settings.prompting.question_for(key.problem), Relay(send)
         client = client_for(relay, base_url, is_async=_wants_async_client(arm.agent))
         returned: object = None
         failure: Exception | None = None
@@ -157,7 +162,7 @@ class UserArms:
         self, arm: Arm, question: str, client: object, waited: Callable[[], float] = float
     ) -> object:
         assert arm.agent is not None
-        call = bind_agent(arm.agent, question, client=client, model=self._prompting.model)
+        call = bind_agent(arm.agent, question, client=client, model=self._settings.prompting.model)
         try:
             return self._code.call(call, waited)
         except TimeoutError:
@@ -179,7 +184,9 @@ class UserArms:
         return output
 
     def _too_slow(self, what: str) -> TooSlow:
-        return TooSlow(f"{what} did not return within --arith-timeout={self._timeout:g}")
+        return TooSlow(
+            f"{what} did not return within --arith-timeout={self._settings.options.timeout:g}"
+        )
 
 
 def _is_the_models_miss(run: AgentRun, failure: Exception | None, relay: Relay) -> bool:
