@@ -11,16 +11,8 @@ from arithmeval.core.arm import ArmSpec
 from arithmeval.core.errors import TrialError, UserCodeError
 from arithmeval.core.secrets import hide_all
 from arithmeval.core.trial import Conversation, TrialKey
-from arithmeval.run.user_arms import (
-    ToolRecord,
-    TooSlow,
-    UserArms,
-    declared,
-    described,
-    takes_client,
-)
+from arithmeval.run.user_arms import TooSlow, UserArms, declared, takes_client
 from arithmeval.storage.cassette import TrialCassette
-from arithmeval.storage.recording import Recording
 from generators import AnyProblem
 
 if TYPE_CHECKING:
@@ -28,8 +20,6 @@ if TYPE_CHECKING:
 
 ERRORS_IN_A_ROW = 6
 """An outage is errors in this many different problems, with no success between them."""
-_FEW_PROBLEMS = 3
-_ABOUT_ARGUMENTS = (ValueError, ArithmeticError, LookupError, SyntaxError)
 
 
 def usual_requests(arm: ArmSpec) -> int:
@@ -42,14 +32,10 @@ class Asker:
         options = settings.options
         self.throttle = Throttle(concurrency=options.concurrency, max_requests=options.max_requests)
         self._settings = settings
-        self._user_arms = UserArms(settings)
+        self.user_arms = UserArms(settings)
         self._client: Client | None = None
         self._connecting = threading.Lock()
         self._failing: set[AnyProblem] = set()
-        recording = Recording(settings.folder)
-        self._recorded_before = {
-            name for name in settings.arms if any(recording.cassettes_of(name))
-        }
 
     def ask(self, key: TrialKey, cassette: TrialCassette) -> Conversation:
         """Hold the trial's conversation, and add it to the cassette."""
@@ -67,34 +53,11 @@ class Asker:
         # A live run then grades exactly what a replay will read.
         return hide_all(conversation)
 
-    def may_have_failed(self, key: TrialKey) -> bool:
-        """Whether the trial called a tool that has raised on every call so far."""
-        records = list(self._user_arms.tool_records.values())
-        return any(key in record.raised and not record.worked for record in records)
-
-    def failed_tools(self) -> dict[TrialKey, str]:
-        """Return each trial that called a tool which raised on every call, with the reason."""
-        return {
-            key: f"the tool {tool} raised on every call of this run, here {described(raised)}"
-            for (arm, tool), record in list(self._user_arms.tool_records.items())
-            if self._is_broken(arm, record)
-            for key, raised in list(record.raised.items())
-        }
-
     def close(self) -> None:
         self.throttle.halt("The run has ended.")
-        self._user_arms.close()
+        self.user_arms.close()
         if self._client:
             self._client.close()
-
-    def _is_broken(self, arm: str, record: ToolRecord) -> bool:
-        """A run that adds a problem or two to a recording may meet only bad arguments."""
-        if record.worked:
-            return False
-        raised = dict(record.raised)
-        few = len({key.problem for key in raised}) < _FEW_PROBLEMS
-        bad_arguments = all(isinstance(each.error, _ABOUT_ARGUMENTS) for each in raised.values())
-        return not (few and bad_arguments and arm in self._recorded_before)
 
     def _converse(self, key: TrialKey, cassette: TrialCassette) -> Conversation:
         spec = self._settings.arms[key.arm]
@@ -102,17 +65,17 @@ class Asker:
         if not arm.agent:
             send = cassette.recording(self._connect().send)
             with self.throttle.trial(usual_requests(spec)):
-                return self._user_arms.converse(key, arm, send)
+                return self.user_arms.converse(key, arm, send)
         if takes_client(arm):
             client = self._connect()
             with self.throttle.trial(usual_requests(spec)):
-                run = self._user_arms.run_agent_with_client(key, arm, client.relay, client.base_url)
+                run = self.user_arms.run_agent_with_client(key, arm, client.relay, client.base_url)
         else:
             with self.throttle.trial(1), self.throttle.request():
-                run = self._user_arms.run_agent(key, arm)
+                run = self.user_arms.run_agent(key, arm)
         cassette.record_agent(run)
         conversation = conversation_of(run)
-        self._user_arms.note_agents_calls(key, conversation.calls)
+        self.user_arms.note_agents_calls(key, conversation.calls)
         return conversation
 
     def _connect(self) -> "Client":

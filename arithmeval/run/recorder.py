@@ -36,7 +36,7 @@ class Recorder:
         arm = self._settings.arms[key.arm]
         try:
             conversation, cassette = self._ask(key)
-            if self.asker.may_have_failed(key):
+            if self.asker.user_arms.may_have_failed(key):
                 # Only the rest of the run can show whether the tool is broken.
                 self._in_doubt[key] = cassette
             else:
@@ -84,7 +84,7 @@ class Recorder:
 
     def settle_tools(self) -> dict[TrialKey, str]:
         """Write the cassettes in doubt whose tool has worked. Return the others' faults."""
-        failed = self.asker.failed_tools()
+        failed = self.asker.user_arms.failed_tools()
         for key, cassette in list(self._in_doubt.items()):
             if key not in failed:
                 self._write(key, cassette)

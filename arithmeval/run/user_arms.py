@@ -25,11 +25,14 @@ from arithmeval.core.errors import ArmRefused, TrialError, UserCodeError
 from arithmeval.core.secrets import hide_in_message
 from arithmeval.core.tool import ERROR, Call, Tool
 from arithmeval.core.trial import Conversation, TrialKey
+from arithmeval.storage.recording import Recording
 from arithmeval.tools.calls import run_call
 from arithmeval.tools.function import FunctionTool
 from arithmeval.tools.user_code import Raised, UserCode
 
 _LONGEST_MESSAGE = 300
+_FEW_PROBLEMS = 3
+_ABOUT_ARGUMENTS = (ValueError, ArithmeticError, LookupError, SyntaxError)
 # What openai-agents sends the model by default, in place of a tool's exception.
 _SWALLOWED = "An error occurred while running the tool"
 
@@ -39,11 +42,18 @@ class TooSlow(TrialError):
 
 
 @dataclass
-class ToolRecord:
+class _ToolRecord:
     """How the calls of one tool went. A call with arguments that its schema refuses is none."""
 
     worked: bool = False
     raised: dict[TrialKey, Raised] = field(default_factory=dict)
+
+    def is_broken(self, *, has_cassettes: bool) -> bool:
+        """A run that adds a problem or two to a recording may meet only bad arguments."""
+        raised = dict(self.raised)
+        few = len({key.problem for key in raised}) < _FEW_PROBLEMS
+        bad_arguments = all(isinstance(each.error, _ABOUT_ARGUMENTS) for each in raised.values())
+        return not (self.worked or (few and bad_arguments and has_cassettes))
 
 
 def declared(spec: ArmSpec) -> Arm:
@@ -61,7 +71,7 @@ def takes_client(arm: Arm | None) -> bool:
     return bool(arm and arm.agent and client_parameter(arm.agent))
 
 
-def described(raised: Raised) -> str:
+def _described(raised: Raised) -> str:
     """Return the exception and its line, short and without secrets."""
     message = " ".join(hide_in_message(str(raised)).split())
     return f"{message[:_LONGEST_MESSAGE]}{raised.place}"
@@ -69,12 +79,14 @@ def described(raised: Raised) -> str:
 
 class UserArms:
     def __init__(self, settings: Settings) -> None:
-        self.tool_records: dict[tuple[str, str], ToolRecord] = defaultdict(ToolRecord)
+        self._records: dict[tuple[str, str], _ToolRecord] = defaultdict(_ToolRecord)
         """By the names of the arm and the tool."""
         self._settings = settings
         self._code = UserCode(settings.options.timeout)
         self._tools: dict[str, list[Tool | FunctionTool]] = {}
         self._lock = threading.Lock()
+        cassettes_of = Recording(settings.folder).cassettes_of
+        self._recorded_before = {name for name in settings.arms if any(cassettes_of(name))}
 
     def close(self) -> None:
         self._code.close()
@@ -104,7 +116,7 @@ class UserArms:
         try:
             returned = self._call_agent(arm, question, client=None)
         except Raised as raised:
-            raise UserCodeError(f"the agent raised {described(raised)}") from None
+            raise UserCodeError(f"the agent raised {_described(raised)}") from None
         seconds = round(monotonic() - started, 3)
         return AgentRun(question=question, reply=_as_reply(returned, arm), seconds=seconds)
 
@@ -122,7 +134,7 @@ class UserArms:
         try:
             returned = self._call_agent(arm, question, client, relay.waited)
         except Raised as raised:
-            failure = UserCodeError(f"the agent raised {described(raised)}")
+            failure = UserCodeError(f"the agent raised {_described(raised)}")
             is_an_outage = raised.os_error is not None
         except TooSlow as too_slow:
             failure = too_slow
@@ -152,11 +164,24 @@ class UserArms:
         """Keep the record of an agent's tools, as far as their outputs show how they went."""
         for call in calls:
             with self._lock:
-                record = self.tool_records[key.arm, call.name]
+                record = self._records[key.arm, call.name]
             if call.output.startswith(_SWALLOWED):
                 record.raised[key] = Raised(RuntimeError(f"the framework said {call.output!r}"))
             else:
                 record.worked = True
+
+    def may_have_failed(self, key: TrialKey) -> bool:
+        """Whether the trial called a tool that has raised on every call so far."""
+        return any(key in each.raised and not each.worked for each in list(self._records.values()))
+
+    def failed_tools(self) -> dict[TrialKey, str]:
+        """Return each trial that called a tool which raised on every call, with the reason."""
+        return {
+            key: f"the tool {tool} raised on every call of this run, here {_described(raised)}"
+            for (arm, tool), record in list(self._records.items())
+            if record.is_broken(has_cassettes=arm in self._recorded_before)
+            for key, raised in list(record.raised.items())
+        }
 
     def _call_agent(
         self, arm: Arm, question: str, client: object, waited: Callable[[], float] = float
@@ -170,14 +195,14 @@ class UserArms:
 
     def _call_tool(self, key: TrialKey, tool: FunctionTool, function: Callable[[], Any]) -> Any:
         with self._lock:
-            record = self.tool_records[key.arm, tool.name]
+            record = self._records[key.arm, tool.name]
         try:
             output = self._code.call(function)
         except TimeoutError:
             raise self._too_slow(f"the tool {tool.name}") from None
         except Raised as raised:
             if raised.os_error:
-                raise UserCodeError(f"the tool {tool.name} raised {described(raised)}") from None
+                raise UserCodeError(f"the tool {tool.name} raised {_described(raised)}") from None
             record.raised[key] = raised
             raise
         record.worked = True

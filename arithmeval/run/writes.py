@@ -27,9 +27,7 @@ def after_replay(source: Source, results: Results, may_write: Write) -> list[str
     """Replay writes only an accepted baseline."""
     if may_write < Write.BASELINE:
         return []
-    outcomes = Baseline.of(results.tolerance, results.trials, results.searches)
-    accept(source.recording, outcomes, source.settings.scope.problems)
-    return [*_widen(source), advice.accepted(source.settings)]
+    return _accept(source, Baseline.of(results.tolerance, results.trials, results.searches))
 
 
 def after_record(source: Source, results: Results, may_write: Write) -> list[str]:
@@ -39,16 +37,15 @@ def after_record(source: Source, results: Results, may_write: Write) -> list[str
         is_new = not recording.log_path(log.id).exists()
         if may_write >= (Write.NEW_LOGS if is_new else Write.SCOPE):
             recording.write_log(log)
-    if may_write >= Write.SCOPE:
-        _remove_outdated_cassettes(source)
-    if may_write == Write.NEW_OUTCOMES:
-        expectations = Expectations(source.settings)
-        if (new := expectations.new_outcomes(results)) and not expectations.other_tolerance:
-            accept(recording, new, source.settings.scope.problems)
-            return [*_widen(source), advice.accepted(source.settings)]
-    if Write.SCOPE <= may_write < Write.BASELINE:
-        return _widen(source)
-    return after_replay(source, results, may_write)
+    if may_write < Write.SCOPE:
+        return []
+    _remove_outdated_cassettes(source)
+    if may_write == Write.BASELINE:
+        return after_replay(source, results, may_write)
+    expectations = Expectations(source.settings)
+    adds = may_write == Write.NEW_OUTCOMES and not expectations.other_tolerance
+    new = expectations.new_outcomes(results) if adds else None
+    return _accept(source, new) if new else _widen(source)
 
 
 def after_live(source: Source, results: Results, may_write: Write) -> list[str]:
@@ -88,6 +85,11 @@ def write_outputs(options: Options, results: Results) -> list[str]:
         write_report(path, [results], read_history(options.history) if options.history else None)
         lines.append(f"Report: {shown(path)}")
     return lines
+
+
+def _accept(source: Source, outcomes: Baseline) -> list[str]:
+    accept(source.recording, outcomes, source.settings.scope.problems)
+    return [*_widen(source), advice.accepted(source.settings)]
 
 
 def _remove_outdated_cassettes(source: Source) -> None:

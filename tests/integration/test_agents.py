@@ -385,7 +385,7 @@ def test_an_agents_own_outage_is_no_miss_after_a_cut_off_reply(own, server):
 def test_a_tool_whose_every_exception_the_framework_hid_is_broken(own):
     arm = own(agent=partial(on_chat, tool=lambda _: "An error occurred while running the tool."))
     arm.ask("3 + 4")
-    assert list(arm.asker.failed_tools()) == [TrialKey("own", restore("3 + 4"))]
+    assert list(arm.asker.user_arms.failed_tools()) == [TrialKey("own", restore("3 + 4"))]
 
 
 def test_passwords_and_keys_of_the_agents_own_are_not_recorded(own, tmp_path):
