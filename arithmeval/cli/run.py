@@ -22,6 +22,7 @@ from arithmeval.report.output import write_report
 from arithmeval.run.job import COST_ASSUMPTION, Estimate, Job, JobResult
 from arithmeval.run.outcome import Status
 from arithmeval.storage.history import read_history
+from arithmeval.storage.log_id import FOLDERS
 from arithmeval.storage.names import safe_name
 from arithmeval.storage.recording import MANIFEST, Recording
 
@@ -130,7 +131,7 @@ def _selection(arguments: argparse.Namespace) -> tuple[str, ...]:
 
 def _recorded_markers(folder: Path) -> str:
     """The expression for `-m` that replays all that a recording has, and asks for no more."""
-    if not any((folder / part).is_dir() for part in ("searches", "horizons")):
+    if not any((folder / part).is_dir() for part in FOLDERS.values()):
         return "accuracy"
     try:
         baseline = Recording(folder).read_baseline()
@@ -139,7 +140,7 @@ def _recorded_markers(folder: Path) -> str:
         return "accuracy"
     if baseline and baseline.trials:
         return ""
-    return "horizon" if (folder / "horizons").is_dir() else "search"
+    return "horizon" if (folder / FOLDERS["horizon"]).is_dir() else "search"
 
 
 def _run_all(jobs: dict[str, Job], options: dict[str, Any], scratch: Path) -> dict[str, JobResult]:

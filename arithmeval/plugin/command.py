@@ -30,7 +30,7 @@ _LINES_SHOWN = 20
 
 
 class Command:
-    """The plugin that the wiring and the reporter find under this name."""
+    """The plugin that the wiring finds under this name."""
 
     __name__ = "arithmeval-command"
 

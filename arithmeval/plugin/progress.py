@@ -3,6 +3,7 @@
 import os
 import sys
 from collections import Counter
+from collections.abc import Callable
 from contextlib import nullcontext
 from datetime import timedelta
 from statistics import fmean
@@ -21,11 +22,8 @@ from arithmeval.stats import summary
 FIRST_LINE_AFTER = 5.0
 
 
-def say(config: pytest.Config, line: str) -> None:
+def write_line(config: pytest.Config, line: str) -> None:
     """Print a line between pytest's own, even while a test's output is being captured."""
-    if command := config.pluginmanager.get_plugin("arithmeval-command"):
-        command.say(line)
-        return
     reporter = config.pluginmanager.get_plugin("terminalreporter")
     capture = config.pluginmanager.get_plugin("capturemanager")
     if reporter is None:
@@ -40,8 +38,8 @@ def say(config: pytest.Config, line: str) -> None:
 
 
 class Progress:
-    def __init__(self, config: pytest.Config, run: Run) -> None:
-        self._config = config
+    def __init__(self, run: Run, say: Callable[[str], None]) -> None:
+        self._say = say
         self._run = run
         watched = sys.stdout.isatty() and not os.environ.get("CI")
         self._interval = 10.0 if watched else 60.0
@@ -77,7 +75,7 @@ class Progress:
             seconds_left=left * elapsed / max(requests, 1),
             retries=spent.retries,
         )
-        say(self._config, line)
+        self._say(line)
 
 
 def requests_left(done: list[Trial], planned: Counter[str], arms: dict[str, ArmSpec]) -> float:

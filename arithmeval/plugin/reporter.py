@@ -1,13 +1,14 @@
 """Ends the run in the controller: its exit status, and its summary in the terminal."""
 
 import os
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import replace
 from typing import Any
 
 import pytest
 
 from arithmeval.core.formatting import count
+from arithmeval.core.results import Results
 from arithmeval.report import scorecard
 from arithmeval.report.change import headline
 from arithmeval.report.document import Block, Verbatim, as_text
@@ -18,8 +19,12 @@ from arithmeval.run.run import Run
 
 
 class Reporter:
-    def __init__(self, run: Run) -> None:
+    def __init__(
+        self, run: Run, hand_over: Callable[[Results, list[Block], int], None] | None
+    ) -> None:
+        """`arithmeval run` is handed the results, the notes on them and the number of requests."""
         self._run = run
+        self._hand_over = hand_over
         self._interrupted = False
         self._found_no_tests = True
         self._finished: Finished | None = None
@@ -55,9 +60,9 @@ class Reporter:
             return
         self._finished = finished
         session.exitstatus = pytest.ExitCode(finished.outcome.status)
-        if command := config.pluginmanager.get_plugin("arithmeval-command"):
+        if self._hand_over:
             notes = [*_gate(finished, verbose), *self._notes(finished), *_reasons(finished)]
-            command.finish(finished.results, notes, self._run.spent.requests)
+            self._hand_over(finished.results, notes, self._run.spent.requests)
 
     # As the outermost wrapper, this prints last, below any long list of failures.
     @pytest.hookimpl(wrapper=True, tryfirst=True)

@@ -6,11 +6,11 @@ from typing import Any
 import pytest
 
 from arithmeval.config.given import Given
-from arithmeval.config.settings import Settings, resolve
+from arithmeval.config.settings import resolve
 from arithmeval.plugin import fixtures, remote, secrets
 from arithmeval.plugin.collection import Collection
 from arithmeval.plugin.execution import Execution
-from arithmeval.plugin.progress import Progress, say
+from arithmeval.plugin.progress import Progress, write_line
 from arithmeval.plugin.reporter import Reporter
 from arithmeval.run.offline import load_base
 from arithmeval.run.run import Run
@@ -39,11 +39,8 @@ def activate(config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any]) 
     if hasattr(config, "workerinput"):
         settings, run = remote.connect(config.workerinput)
     else:
-        settings = _settings(config, flags, ini)
-        run = Run(settings, partial(say, config), base=load_base(settings))
-        register(Progress(config, run), "arithmeval-progress")
-        register(Reporter(run), "arithmeval-reporter")
-        register(remote.Dispatcher(run), "arithmeval-xdist")
+        run = _start_run(config, flags, ini)
+        settings = run.settings
     context = config.stash[fixtures.CONTEXT] = fixtures.Context(settings, run)
     register(fixtures, "arithmeval-fixtures")
     register(secrets, "arithmeval-secrets")
@@ -51,12 +48,18 @@ def activate(config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any]) 
     register(Execution(context, config), "arithmeval-execution")
 
 
-def _settings(config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any]) -> Settings:
+def _start_run(config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any]) -> Run:
     root = config.inipath.parent if config.inipath else config.rootpath
     given = Given(flags, config.invocation_params.dir), Given(ini, root, is_ini=True)
-    settings = resolve(*given, _selection(config))
-    command = config.pluginmanager.get_plugin("arithmeval-command")
-    return command.adapt(settings) if command else settings
+    settings, say = resolve(*given, _selection(config)), partial(write_line, config)
+    if command := config.pluginmanager.get_plugin("arithmeval-command"):
+        settings, say = command.adapt(settings), command.say
+    run = Run(settings, say, base=load_base(settings))
+    register = config.pluginmanager.register
+    register(Progress(run, say), "arithmeval-progress")
+    register(Reporter(run, command and command.finish), "arithmeval-reporter")
+    register(remote.Dispatcher(run), "arithmeval-xdist")
+    return run
 
 
 def _selection(config: pytest.Config) -> tuple[str, ...]:
