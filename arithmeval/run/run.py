@@ -4,9 +4,10 @@ Under xdist it lives in the controller and the workers call it there. That is wh
 for the whole run, no request is paid twice, and workers need neither a key nor a shared disk.
 """
 
+import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -104,7 +105,8 @@ class Run:
             return self.finish(replace(facts, interrupted=True), verbose=verbose)
         if not self._ledger.is_in_use():
             return None
-        finished = end_run(self._source, self._ledger, facts, self._judge, verbose=verbose)
+        with _ignoring_ctrl_c():
+            finished = end_run(self._source, self._ledger, facts, self._judge, verbose=verbose)
         return finished._replace(lines=[*self._preflight.notes.values(), *finished.lines])
 
     def close(self, *, at_once: bool = False) -> None:
@@ -311,6 +313,17 @@ class Run:
             self._errors.add(key)
             if reason := too_many_errors(len(self._errors), len(self._ledger.plan.expected)):
                 self._recorder.asker.throttle.halt(f"{reason} Last: {error}")
+
+
+@contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """Nothing is being asked any more, and a break would leave files that disagree."""
+    with ExitStack() as stack:
+        # Only the main thread may set a handler, and only it is interrupted.
+        if threading.current_thread() is threading.main_thread():
+            handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+            stack.callback(signal.signal, signal.SIGINT, handler or signal.SIG_DFL)
+        yield
 
 
 def _baseline_of(settings: Settings, results: Results) -> Results | None:

@@ -77,3 +77,28 @@ def test_two_runs_record_at_once(project, server):
         one.communicate(), other.communicate()
     assert (one.returncode, other.returncode, len(project.cassettes())) == (0, 0, 32)
     assert project.replay().status == 0
+
+
+CTRL_C_ONCE_THE_BASELINE_IS_WRITTEN = """
+import signal
+from arithmeval.storage.recording import Recording
+
+def write_and_interrupt(self, baseline, write=Recording.write_baseline):
+    write(self, baseline)
+    signal.raise_signal(signal.SIGINT)
+
+Recording.write_baseline = write_and_interrupt
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+def pytest_unconfigure():
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+"""
+
+
+def test_ctrl_c_does_not_break_off_the_writing_of_a_finished_run(project):
+    project.record("--arith-accept", "--arith-cases=1")
+    project.append("conftest.py", CTRL_C_ONCE_THE_BASELINE_IS_WRITTEN)
+    ran = project.record("--arith-accept", "--arith-results=results.json")
+    assert (ran.status, "Traceback" in ran.text) == (0, False), ran.text
+    assert len(project.json("results.json")["trials"]) == 32
+    assert len(project.json(project.recording / "recording.json")["problems"]) == 16
