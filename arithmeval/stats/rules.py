@@ -137,7 +137,7 @@ def _best(
     # Either order of two conditions gives the same pair, which so has twice their shares' product.
     both_orders = log(2)
     # No pair can do better than all the misses of one of its conditions, and nothing else.
-    floor = test.lowest_log_p
+    floor, far = test.lowest_log_p, test.far_more
     least = min((each.penalty for each in singles), default=0.0) - both_orders
     hopeful = [
         each
@@ -145,11 +145,15 @@ def _best(
         if floor[(each.members & misses).bit_count()] + each.penalty + least < bar
     ]
     for one, partners in _pairs(hopeful):
-        its_misses = one.members & misses
-        for other in partners:
-            penalty = one.penalty + other.penalty - both_orders
-            if floor[(its_misses & other.members).bit_count()] + penalty < bar:
-                consider(one.conditions + other.conditions, one.members & other.members, penalty)
+        its_problems, its_misses = one.members & left, one.members & misses
+        for conditions, members, its_penalty in partners:
+            missed = (its_misses & members).bit_count()
+            penalty = one.penalty + its_penalty - both_orders
+            if (
+                floor[missed] + penalty < bar
+                and missed >= far[(its_problems & members).bit_count()]
+            ):
+                consider(one.conditions + conditions, one.members & members, penalty)
     return best
 
 
@@ -176,14 +180,20 @@ class _FisherTest:
             for missed in range(misses + 1)
         ]
         """For each number of misses, the result for a subset that holds nothing else."""
+        self.far_more: Sequence[float] = [0, *map(self._far_more, range(1, total + 1))]
+        """For each size, the fewest misses with which a subset is missed far more often."""
+
+    def _far_more(self, size: int) -> float:
+        """Solve each meaning of "far more often" for the misses inside the subset."""
+        total, misses = self._total, self._misses
+        by_ratio = _FAR_RATIO * misses / (total + (_FAR_RATIO - 1) * size)
+        by_gap = (misses + _FAR_GAP * (total - size)) / total
+        return size * min(by_ratio, by_gap) - 1e-9
 
     def _log_p(self, size: int, missed: int) -> float:
         """The logarithm of the p-value, or infinity unless the subset is missed far more often."""
         total, misses = self._total, self._misses
-        if not missed or size == total:
-            return inf
-        inside, outside = missed / size, (misses - missed) / (total - size)
-        if inside < min(_FAR_RATIO * outside, outside + _FAR_GAP):
+        if not missed or size == total or missed < self.far_more[size]:
             return inf
         choose, hits = self._log_choose, total - misses
         exactly = choose(misses, missed) + choose(hits, size - missed) - choose(total, size)
