@@ -19,9 +19,12 @@ class _WrittenFloat(float):
         self.text = text
 
 
+_DECODER = json.JSONDecoder(parse_float=_WrittenFloat)
+
+
 def parse_body(text: str) -> Any:
     try:
-        return json.loads(text, parse_float=_WrittenFloat)
+        return _DECODER.decode(text)
     except (ValueError, RecursionError):
         return None
 

@@ -5,14 +5,13 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Self
 
 from arithmeval.core.secrets import alike
 from arithmeval.core.tool import Json, Tool
 
 Agent = Callable[..., Any]
-_OFFERED_TO_AGENTS = ("client", "model")
 _GRADING_ONLY = ("answer_field", "answer_pattern")
 # An arm's name is a folder of its recording, a part of test ids, and a word for `-k`.
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,39}")
@@ -47,6 +46,47 @@ class Arm:
     def __post_init__(self) -> None:
         if fault := self._fault():
             raise ValueError(f"Arm {self.name!r}: {fault}")
+
+    @cached_property
+    def client_parameter(self) -> inspect.Parameter | None:
+        """The parameter through which the agent takes a client, if it has one."""
+        return next((each for each in self._required if each.name == "client"), None)
+
+    def bind_agent(self, question: str, *, client: object, model: str) -> Callable[[], Any]:
+        """Bind the question, and whichever of `client` and `model` the agent requires.
+
+        Raises a TypeError if the agent cannot be called so.
+        """
+        assert self.agent is not None
+        offered = {"client": client, "model": model}
+        others = [each for each in self._required if each.name not in offered]
+        if len(others) > 1:
+            raise TypeError("the agent requires more than the question")
+        values = [(each, offered.get(each.name, question)) for each in self._required]
+        args = [value for each, value in values if each.kind is not each.KEYWORD_ONLY]
+        kwargs = {each.name: value for each, value in values if each.kind is each.KEYWORD_ONLY}
+        if not others:
+            args.append(question)
+        if self._signature:
+            self._signature.bind(*args, **kwargs)
+        return partial(self.agent, *args, **kwargs)
+
+    @cached_property
+    def _signature(self) -> inspect.Signature | None:
+        try:
+            return None if self.agent is None else inspect.signature(self.agent)
+        except ValueError:
+            # Some functions that are built in have none.
+            return None
+
+    @cached_property
+    def _required(self) -> list[inspect.Parameter]:
+        return [
+            each
+            for each in (self._signature.parameters.values() if self._signature else ())
+            if each.default is each.empty
+            and each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+        ]
 
     def _fault(self) -> str | None:
         if not is_arm_name(self.name):
@@ -91,7 +131,7 @@ class Arm:
         if not callable(self.agent):
             return f"agent={self.agent!r} must be a function from question to reply"
         try:
-            bind_agent(self.agent, "", client=None, model="")
+            self.bind_agent("", client=None, model="")
         except TypeError:
             return (
                 "its agent must take the question as its one argument, "
@@ -137,48 +177,6 @@ class ArmSpec:
 
 def is_arm_name(name: object) -> bool:
     return isinstance(name, str) and bool(_NAME.fullmatch(name)) and name not in _OTHER_FOLDERS
-
-
-def client_parameter(agent: Agent) -> inspect.Parameter | None:
-    """Return the parameter through which the agent takes a client, if it has one."""
-    return next((each for each in _required(agent) if each.name == "client"), None)
-
-
-def bind_agent(agent: Agent, question: str, *, client: object, model: str) -> Callable[[], Any]:
-    """Bind the question, and whichever of `client` and `model` the agent requires.
-
-    Raises a TypeError if the agent cannot be called so.
-    """
-    offered = {"client": client, "model": model}
-    required = _required(agent)
-    others = [each for each in required if each.name not in _OFFERED_TO_AGENTS]
-    if len(others) > 1:
-        raise TypeError("the agent requires more than the question")
-    values = [(each, offered.get(each.name, question)) for each in required]
-    args = [value for each, value in values if each.kind is not each.KEYWORD_ONLY]
-    kwargs = {each.name: value for each, value in values if each.kind is each.KEYWORD_ONLY}
-    if not others:
-        args.append(question)
-    if signature := _signature(agent):
-        signature.bind(*args, **kwargs)
-    return partial(agent, *args, **kwargs)
-
-
-def _required(agent: Agent) -> list[inspect.Parameter]:
-    signature = _signature(agent)
-    return [
-        each
-        for each in (signature.parameters.values() if signature else ())
-        if each.default is each.empty and each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
-    ]
-
-
-def _signature(function: Callable[..., Any]) -> inspect.Signature | None:
-    try:
-        return inspect.signature(function)
-    except ValueError:
-        # Some functions that are built in have none.
-        return None
 
 
 def _fault_of_params(params: object) -> str | None:

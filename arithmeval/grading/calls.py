@@ -12,7 +12,7 @@ from arithmeval.grading.request import request_in
 from arithmeval.grading.units import generous_values
 from arithmeval.quantities.quantity import Quantity
 from arithmeval.quantities.tokens import numbers_in
-from arithmeval.tools.calculate import CALCULATE, asked_by
+from arithmeval.tools.calculate import asked_by, output_for
 from generators import AnyProblem, Expression, Problem, Question
 
 _DEFAULT = Tolerance()
@@ -23,7 +23,7 @@ _Part = tuple[Fraction, bool]
 def calculated(call: Call) -> Problem | None:
     """What a usable call asked of our `calculate`. A user's tool may have the same name."""
     asked = asked_by(call)
-    return asked if asked and call.output == CALCULATE.run(call.arguments) else None
+    return asked if asked and call.output == output_for(asked) else None
 
 
 def called_rightly(

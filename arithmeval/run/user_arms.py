@@ -20,7 +20,7 @@ from arithmeval.conversation.agent import AgentRun, ending_without_reply, turns_
 from arithmeval.conversation.agent_relay import Relay, TooManyRequests
 from arithmeval.conversation.loop import converse
 from arithmeval.conversation.types import Request, RequestedCall, Response, Send
-from arithmeval.core.arm import Agent, Arm, ArmSpec, bind_agent, client_parameter
+from arithmeval.core.arm import Arm, ArmSpec
 from arithmeval.core.errors import ArmRefused, TrialError, UserCodeError
 from arithmeval.core.secrets import hide_in_message
 from arithmeval.core.tool import ERROR, Call, Tool
@@ -68,7 +68,7 @@ def declared(spec: ArmSpec) -> Arm:
 
 
 def takes_client(arm: Arm | None) -> bool:
-    return bool(arm and arm.agent and client_parameter(arm.agent))
+    return bool(arm and arm.client_parameter)
 
 
 def _described(raised: Raised) -> str:
@@ -127,7 +127,7 @@ class UserArms:
         from arithmeval.conversation.agent_client import client_for
 
         question, relay = self._settings.prompting.question_for(key.problem), Relay(send)
-        client = client_for(relay, base_url, is_async=_wants_async_client(arm.agent))
+        client = client_for(relay, base_url, is_async=_wants_async_client(arm))
         returned: object = None
         failure: Exception | None = None
         is_an_outage = False
@@ -186,8 +186,7 @@ class UserArms:
     def _call_agent(
         self, arm: Arm, question: str, client: object, waited: Callable[[], float] = float
     ) -> object:
-        assert arm.agent is not None
-        call = bind_agent(arm.agent, question, client=client, model=self._settings.prompting.model)
+        call = arm.bind_agent(question, client=client, model=self._settings.prompting.model)
         try:
             return self._code.call(call, waited)
         except TimeoutError:
@@ -238,10 +237,10 @@ def _is_the_models_miss(run: AgentRun, failure: Exception | None, relay: Relay) 
     return not failure and bool(last.calls or not last.text.strip())
 
 
-def _wants_async_client(agent: Agent | None) -> bool:
+def _wants_async_client(arm: Arm) -> bool:
+    agent, parameter = arm.agent, arm.client_parameter
     assert agent is not None
     # A sync agent may run a loop of its own, as `Agent.run_sync` does in the frameworks.
-    parameter = client_parameter(agent)
     if parameter and "AsyncOpenAI" in str(parameter.annotation):
         return True
     inner = agent.func if isinstance(agent, partial) else agent

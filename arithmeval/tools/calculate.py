@@ -35,7 +35,10 @@ def asked_by(call: Call) -> Problem | None:
 
 
 def _run(arguments: str) -> str:
-    asked = _read(arguments)
+    return output_for(_read(arguments))
+
+
+def output_for(asked: Problem) -> str:
     return written(
         compute(asked.first, asked.operator, asked.second, quotient_digits=QUOTIENT_DIGITS)
     )
