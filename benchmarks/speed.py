@@ -20,6 +20,20 @@ DELAY, IN_FLIGHT = 0.2, 32
 EMPTY_TESTS = (
     "import pytest\n\n@pytest.mark.parametrize('n', range({}))\ndef test_empty(n):\n    pass\n"
 )
+# What replay would cost if it read and graded nothing: the suite's fixtures and libraries.
+EMPTY_SUITE = """
+import hypothesis.strategies, pydantic.main, pytest, vcr
+
+@pytest.fixture(scope="session")
+def model(): pass
+
+@pytest.fixture(scope="session")
+def tolerance(): pass
+
+@pytest.mark.parametrize("arm", ["one", "other"])
+@pytest.mark.parametrize("problem", range({} // 2))
+def test_empty(model, problem, arm, tolerance): pass
+"""
 REPLAY, EMPTY = "replay", "empty pytest tests"
 FROZEN = "-p", "frozen_heap"
 AGENTS = "agents_of_two_requests"
@@ -95,6 +109,8 @@ def live(label: str, folder: Path, server: Any, command: tuple[str, ...], repeat
 def replay(suite: Path, command: tuple[str, ...], tests: int, repeats: int, frozen: bool) -> Cost:
     (suite.parent / "test_empty.py").write_text(EMPTY_TESTS.format(tests))
     jobs = {REPLAY: (suite, command), EMPTY: (suite.parent, (*PYTEST, "test_empty.py"))}
+    (suite.parent / "test_shape.py").write_text(EMPTY_SUITE.format(tests))
+    jobs["the suite with empty tests"] = suite.parent, (*PYTEST, "test_shape.py")
     if frozen:
         jobs["replay with a frozen heap"] = suite, (*command, *FROZEN)
     costs: dict[str, list[Cost]] = {label: [] for label in jobs}
