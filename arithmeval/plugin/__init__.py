@@ -5,7 +5,7 @@ and the rest is imported once an option or an ini key asks for it.
 """
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import pytest
 
@@ -57,11 +57,8 @@ def pytest_configure(config: pytest.Config) -> None:
     ini = {option.name: config.getini(option.key) for option in OPTIONS if option.in_ini}
     asked_for = any(flags.values()) or any(ini.values())
     # A remote worker may not find the ini file that its controller read.
-    if asked_for or "arithmeval" in getattr(config, "workerinput", ()):
-        _activate(config, flags, ini)
-
-
-def _activate(config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any]) -> None:
+    if not (asked_for or "arithmeval" in getattr(config, "workerinput", ())):
+        return
     from arithmeval.core.errors import BadInput, require_own_generators
     from arithmeval.core.secrets import hide
 

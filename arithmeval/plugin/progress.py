@@ -29,8 +29,7 @@ def write_line(config: pytest.Config, line: str) -> None:
     if reporter is None:
         return
     with capture.global_and_fixture_disabled() if capture else nullcontext():
-        if config.get_terminal_writer().width_of_current_line:
-            reporter.ensure_newline()
+        reporter.ensure_newline()
         if config.get_terminal_writer().width_of_current_line:
             reporter.line("")
         reporter.write_line(visible(line))

@@ -3,7 +3,6 @@
 Messages are pickled. Both ends are one user's pytest, and the connection already carries code.
 """
 
-import itertools
 import pickle
 import threading
 from collections.abc import Callable
@@ -30,25 +29,21 @@ class Dispatcher:
         # A worker sends no request, and the server's URL may hold a key.
         settings = replace(settings, options=replace(settings.options, base_url=None))
         node.workerinput[_KEY] = pickle.dumps(settings), channel
-        threading.Thread(target=self._serve, args=(channel,), daemon=True).start()
+        channel.setcallback(self._on_call)
 
-    def _serve(self, channel: Any) -> None:
-        # The channel breaks when its worker ends, which xdist itself reports.
-        with suppress(OSError, EOFError):
-            for number, call in channel:
-                # A worker that gave up on a slow call must not wait behind it.
-                threading.Thread(
-                    target=self._answer, args=(channel, number, call), daemon=True
-                ).start()
+    def _on_call(self, message: tuple[Any, bytes]) -> None:
+        # A worker that gave up on a slow call must not wait behind it.
+        threading.Thread(target=self._answer, args=message, daemon=True).start()
 
-    def _answer(self, channel: Any, number: int, call: bytes) -> None:
+    def _answer(self, reply_to: Any, call: bytes) -> None:
         try:
             method, args, kwargs = pickle.loads(call)
             reply = pickle.dumps(getattr(self._run, method)(*args, **kwargs))
         except Exception as error:  # noqa: BLE001 - raised again in the worker
             reply = _pickled(error)
+        # The channel breaks when its worker ends, which xdist itself reports.
         with suppress(OSError):
-            channel.send((number, reply))
+            reply_to.send(reply)
 
 
 def _pickled(error: Exception) -> bytes:
@@ -61,21 +56,16 @@ def _pickled(error: Exception) -> bytes:
 class _RunInTheController:
     def __init__(self, channel: Any) -> None:
         self._channel = channel
-        self._numbers = itertools.count()
-        self._one_at_a_time = threading.Lock()
 
     def __getattr__(self, method: str) -> Callable[..., Any]:
         if method.startswith("_"):
             raise AttributeError(method)
 
         def call(*args: Any, **kwargs: Any) -> Any:
-            with self._one_at_a_time:
-                number = next(self._numbers)
-                self._channel.send((number, pickle.dumps((method, args, kwargs))))
-                # A test that timed out leaves its reply behind.
-                while (received := self._channel.receive())[0] != number:
-                    pass
-            if isinstance(reply := pickle.loads(received[1]), Exception):
+            # A channel for each call, since a test that timed out leaves its reply behind.
+            reply_to = self._channel.gateway.newchannel()
+            self._channel.send((reply_to, pickle.dumps((method, args, kwargs))))
+            if isinstance(reply := pickle.loads(reply_to.receive()), Exception):
                 raise reply
             return reply
 

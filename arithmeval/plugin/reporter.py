@@ -26,11 +26,7 @@ class Reporter:
         self._run = run
         self._hand_over = hand_over
         self._interrupted = False
-        self._found_no_tests = True
         self._finished: Finished | None = None
-
-    def pytest_deselected(self) -> None:
-        self._found_no_tests = False
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "teardown":
@@ -71,8 +67,8 @@ class Reporter:
     ) -> Generator[None, None, None]:
         yield
         if (finished := self._finished) is None:
-            nothing_here = exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and self._found_no_tests
-            if nothing_here and not config.inipath:
+            has_suite = config.inipath or "deselected" in terminalreporter.stats
+            if exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and not has_suite:
                 terminalreporter.write_line(as_text([Verbatim(self._how_to_start())]))
             return
         verbose, results = terminalreporter.verbosity > 0, finished.results
