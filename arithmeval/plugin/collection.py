@@ -6,20 +6,19 @@ from collections.abc import Generator
 from contextlib import suppress
 from functools import cached_property
 from hashlib import sha256
-from typing import Any, Literal
+from typing import Any
 
 import pytest
 
 from arithmeval.config.settings import Settings
 from arithmeval.core.selection import Selection
 from arithmeval.inputs.text import parse_problem
-from arithmeval.run.plan import PlannedTest
+from arithmeval.run.plan import Kind, PlannedTest
 from arithmeval.run.run import Run
 from generators import AnyProblem, Distribution, DrawnQuestion, Template
 from generators.distributions import is_searchable
 from generators.problem import OPERATORS
 
-Kind = Literal["accuracy", "search", "horizon", "other"]
 PLANNED = pytest.StashKey[PlannedTest]()
 _SAMPLE = "arith_sample"
 _TEMPLATE = "question_template"
@@ -34,9 +33,16 @@ def is_search(item: pytest.Item) -> bool:
 
 def named_markers(config: pytest.Config) -> frozenset[str]:
     """The markers that `-m` asks for, as against those that it negates."""
-    expression = config.getoption("markexpr")
-    wanted = re.sub(r"\bnot\s*(\([^()]*\)|\w+)", "", expression)
-    return frozenset(re.findall(r"\w+", wanted))
+    named, negated, after_not = set(), [False], False
+    for word in re.findall(r"\w+|[()]", config.getoption("markexpr")):
+        if word == "(":
+            negated.append(negated[-1] or after_not)
+        elif word == ")":
+            negated = negated[:-1] or [False]
+        elif not (negated[-1] or after_not):
+            named.add(word)
+        after_not = word == "not"
+    return frozenset(named)
 
 
 def problem_id(problem: AnyProblem) -> str:
@@ -112,14 +118,15 @@ class Collection:
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         option = session.config.option
-        if option.collectonly or getattr(option, "setuponly", False) or session.testsfailed:
+        # After an error in collection pytest runs nothing, unless told to. xdist always goes on.
+        goes_on = option.continue_on_collection_errors or hasattr(session.config, "workerinput")
+        gives_up = session.testsfailed and not goes_on
+        if option.collectonly or getattr(option, "setuponly", False) or gives_up:
             return
-        for item in session.items:
-            # xdist's groups change an id after collection.
-            if PLANNED in item.stash and item.stash[PLANNED].nodeid != item.nodeid:
-                item.stash[PLANNED] = item.stash[PLANNED]._replace(nodeid=item.nodeid)
+        ours = (item for item in session.items if PLANNED in item.stash)
         self._run.start(
-            [item.stash[PLANNED] for item in session.items if PLANNED in item.stash],
+            # xdist's groups change an id after collection.
+            [item.stash[PLANNED]._replace(nodeid=item.nodeid) for item in ours],
             may_stop_early=bool(option.maxfail or getattr(option, "stepwise", False)),
             has_horizons=self._has_horizons,
         )

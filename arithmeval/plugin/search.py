@@ -87,7 +87,7 @@ class SearchDriver:
         }
         self._log = SearchLog(name=planned.name, drawn_with=drawn_with, examples=[])
         log_id = LogId("search", planned.name, planned.arm)
-        self._recorded = self._run.search_log(log_id, drawn_with, test=planned.nodeid)
+        self._recorded = self._run.search_log(log_id, drawn_with, test=self._current.nodeid)
         self._regraded = context.expectations.graded_otherwise(self._log.name)
         self._spent: dict[TrialKey, int] = {}
         self._seen: set[str] = set()
@@ -231,18 +231,16 @@ class SearchDriver:
 
     def finish(self) -> Search:
         """What was found, even if the search was cut short. Only a whole search is recorded."""
-        halted_by = self._halt.cause if self._halt else None
-        if halted_by is not None and not isinstance(halted_by, Unmeasured | BadInput):
-            raise halted_by
         examples = self._log.examples
-        if halted_by is None and any(each.failed and not each.asked for each in examples):
+        if cause := self._halt and self._halt.cause:
+            is_ours = isinstance(cause, Unmeasured | BadInput)
+            if examples and is_ours and not isinstance(cause, NotRecorded):
+                self._run.finish_search(self._log, is_new=False, error=str(cause))
+            raise cause
+        if any(example.failed and not example.asked for example in examples):
             pytest.fail("The test failed before it asked the model anything.", pytrace=False)
-        if halted_by is None and not any(example.asked for example in examples):
+        if not any(example.asked for example in examples):
             if self._regraded:
                 pytest.skip("under this grading, no recorded example reaches a verdict")
             pytest.fail("The search measured nothing: no example asked the model.", pytrace=False)
-        if halted_by is not None:
-            if examples and not isinstance(halted_by, NotRecorded):
-                self._run.finish_search(self._log, is_new=False, error=str(halted_by))
-            raise halted_by
         return self._run.finish_search(self._log, is_new=not self._recorded, error=None)

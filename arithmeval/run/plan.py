@@ -7,12 +7,14 @@ from arithmeval.core.trial import TrialKey
 from arithmeval.storage.log_id import LogId
 from generators import AnyProblem
 
+Kind = Literal["accuracy", "search", "horizon", "other"]
+
 
 class PlannedTest(NamedTuple):
     """A selected test that takes the model, with those of its parameters that we know."""
 
     nodeid: str
-    kind: Literal["accuracy", "search", "horizon", "other"]
+    kind: Kind
     name: str
     """A search's own name. For the rest, what the tests that differ only in problem share."""
     arm: str | None = None

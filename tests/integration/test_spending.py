@@ -69,3 +69,15 @@ def test_workers_need_no_shared_disk(project, server, tmp_path):
     for home in homes:
         assert list(home.rglob("test_accuracy.py"))
         assert not list(home.rglob("*.json"))
+
+
+@pytest.mark.parametrize("going_on", ["-n1", "--continue-on-collection-errors"])
+def test_the_cost_is_told_when_pytest_goes_on_past_a_broken_file(project, going_on):
+    project.write("tests/evals/test_broken.py", "import no_such_module")
+    ran = project.record(going_on)
+    assert (ran.status, "Asking scripted: about 48 requests." in ran.text) == (1, True)
+
+
+def test_a_horizon_that_is_negated_in_nested_brackets_is_not_paid_for(project, server):
+    ran = project.record("-m", "not (search or (regression and horizon))", "--arith-accept")
+    assert (ran.status, len(server.requests)) == (0, 48)
