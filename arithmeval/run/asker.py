@@ -13,6 +13,7 @@ from arithmeval.core.secrets import hide_all
 from arithmeval.core.trial import Conversation, TrialKey
 from arithmeval.run.user_arms import TooSlow, UserArms, declared, takes_client
 from arithmeval.storage.cassette import TrialCassette
+from arithmeval.tools.user_code import UserCode
 from generators import AnyProblem
 
 if TYPE_CHECKING:
@@ -28,11 +29,11 @@ def usual_requests(arm: ArmSpec) -> int:
 
 
 class Asker:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, code: UserCode) -> None:
         options = settings.options
         self.throttle = Throttle(concurrency=options.concurrency, max_requests=options.max_requests)
         self._settings = settings
-        self.user_arms = UserArms(settings)
+        self.user_arms = UserArms(settings, code)
         self._client: Client | None = None
         self._connecting = threading.Lock()
         self._failing: set[AnyProblem] = set()
@@ -55,7 +56,6 @@ class Asker:
 
     def close(self) -> None:
         self.throttle.halt("The run has ended.")
-        self.user_arms.close()
         if self._client:
             self._client.close()
 

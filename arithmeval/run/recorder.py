@@ -14,11 +14,14 @@ from arithmeval.storage.cassette import TrialCassette
 from arithmeval.storage.live_run import RUN, RUN_FILE, LiveRun
 from arithmeval.storage.manifest import Manifest
 from arithmeval.storage.recording import RESULTS, Log, Recording
+from arithmeval.tools.user_code import UserCode
 
 
 class Recorder:
-    def __init__(self, settings: Settings, recording: Recording, manifest: Manifest | None) -> None:
-        self.asker = Asker(settings)
+    def __init__(
+        self, settings: Settings, recording: Recording, manifest: Manifest | None, code: UserCode
+    ) -> None:
+        self.asker = Asker(settings, code)
         self.manifest = manifest
         self.trials_recorded = 0
         self.tools_unsupported = ""

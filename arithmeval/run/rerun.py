@@ -14,6 +14,7 @@ from arithmeval.run.user_arms import UserArms, declared, takes_client
 from arithmeval.storage.cassette import TrialCassette
 from arithmeval.storage.recording import Recording
 from arithmeval.storage.versioned import MALFORMED
+from arithmeval.tools.user_code import UserCode
 
 
 def runs_user_code(arm: ArmSpec) -> bool:
@@ -25,9 +26,9 @@ def runs_user_code(arm: ArmSpec) -> bool:
 
 
 class Rerunner:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, code: UserCode) -> None:
         self._settings = settings
-        self._user_arms = UserArms(settings)
+        self._user_arms = UserArms(settings, code)
 
     def check(self, key: TrialKey, recorded: Conversation | None) -> Conversation:
         """Rerun a trial of the recording. `recorded` is None if the arm has changed."""
@@ -51,9 +52,6 @@ class Rerunner:
         if arm.agent:
             return hide_all(self._rerun_agent(key, arm, cassette))
         return hide_all(self._user_arms.converse(key, arm, Playback(cassette.exchanges()).send))
-
-    def close(self) -> None:
-        self._user_arms.close()
 
     def _rerun_agent(self, key: TrialKey, arm: Arm, cassette: TrialCassette) -> Conversation:
         if not takes_client(arm):

@@ -114,8 +114,7 @@ class Run:
         self._trials.stop(wait=not at_once)
         if self._recorder:
             self._recorder.asker.close()
-        if self._source.rerunner:
-            self._source.rerunner.close()
+        self._source.user_code.close()
 
     @property
     def spent(self) -> Spent:

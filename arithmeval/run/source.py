@@ -26,6 +26,7 @@ from arithmeval.storage.log_id import LogId
 from arithmeval.storage.manifest import Manifest
 from arithmeval.storage.recording import Log, Recording
 from arithmeval.storage.versioned import DamagedFile
+from arithmeval.tools.user_code import UserCode
 
 
 class Source:
@@ -33,13 +34,13 @@ class Source:
         self.settings = settings
         opened = open_live_run if settings.is_live else _open_recording
         self.recording, self._manifest = opened(settings)
+        self.user_code = UserCode(settings.options.timeout)
         self.recorder: Recorder | None = None
         if settings.options.mode != "replay":
-            self.recorder = Recorder(settings, self.recording, self._manifest)
+            self.recorder = Recorder(settings, self.recording, self._manifest, self.user_code)
             _require_same_host(settings, self.recording, self._manifest)
-        self.rerunner = (
-            Rerunner(settings) if settings.options.rerun and not settings.is_live else None
-        )
+        reruns = settings.options.rerun and not settings.is_live
+        self.rerunner = Rerunner(settings, self.user_code) if reruns else None
         self.replayed_arms: set[str] = set()
         self._had_finished = settings.is_live and had_finished(settings, self.recording)
 

@@ -1,8 +1,6 @@
 """Runs the user's tools and agents, live or offline, and decides whose fault a failure is."""
 
 import inspect
-import threading
-from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, is_dataclass, replace
@@ -78,26 +76,21 @@ def _described(raised: Raised) -> str:
 
 
 class UserArms:
-    def __init__(self, settings: Settings) -> None:
-        self._records: dict[tuple[str, str], _ToolRecord] = defaultdict(_ToolRecord)
+    def __init__(self, settings: Settings, code: UserCode) -> None:
+        self._records: dict[tuple[str, str], _ToolRecord] = {}
         """By the names of the arm and the tool."""
         self._settings = settings
-        self._code = UserCode(settings.options.timeout)
+        self._code = code
         self._tools: dict[str, list[Tool | FunctionTool]] = {}
-        self._lock = threading.Lock()
         cassettes_of = Recording(settings.folder).cassettes_of
         self._recorded_before = {name for name in settings.arms if any(cassettes_of(name))}
 
-    def close(self) -> None:
-        self._code.close()
-
     def converse(self, key: TrialKey, arm: Arm, send: Send) -> Conversation:
         """Run the tool loop. A tool's exception is its output, unless it is an OSError."""
-        with self._lock:
-            if arm.name not in self._tools:
-                self._tools[arm.name] = [
-                    each if isinstance(each, Tool) else FunctionTool(each) for each in arm.tools
-                ]
+        if arm.name not in self._tools:
+            self._tools[arm.name] = [
+                each if isinstance(each, Tool) else FunctionTool(each) for each in arm.tools
+            ]
         tools = [
             tool if isinstance(tool, Tool) else tool.called_by(partial(self._call_tool, key, tool))
             for tool in self._tools[arm.name]
@@ -163,8 +156,7 @@ class UserArms:
     def note_agents_calls(self, key: TrialKey, calls: list[Call]) -> None:
         """Keep the record of an agent's tools, as far as their outputs show how they went."""
         for call in calls:
-            with self._lock:
-                record = self._records[key.arm, call.name]
+            record = self._records.setdefault((key.arm, call.name), _ToolRecord())
             if call.output.startswith(_SWALLOWED):
                 record.raised[key] = Raised(RuntimeError(f"the framework said {call.output!r}"))
             else:
@@ -193,8 +185,7 @@ class UserArms:
             raise self._too_slow("the agent") from None
 
     def _call_tool(self, key: TrialKey, tool: FunctionTool, function: Callable[[], Any]) -> Any:
-        with self._lock:
-            record = self._records[key.arm, tool.name]
+        record = self._records.setdefault((key.arm, tool.name), _ToolRecord())
         try:
             output = self._code.call(function)
         except TimeoutError:

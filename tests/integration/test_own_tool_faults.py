@@ -105,7 +105,7 @@ def test_a_rerun_runs_the_tool_and_shows_its_changed_output(own, server, api):
     arm = own({"api": api}, tools=sheet_that(no_division))
     assert arm.ask() == arm.rerun()
     arm.change(tools=sheet_that(lambda formula: 0))
-    arm.rerunner = type(arm.rerunner)(arm.settings)
+    arm.rerunner = type(arm.rerunner)(arm.settings, arm.code)
     with pytest.raises(RequestChanged, match=r'request 2 .*\n.*\n  - "7"\n  \+ "0"'):
         arm.rerun()
     assert len(server.requests) == 2

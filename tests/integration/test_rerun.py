@@ -109,3 +109,27 @@ def test_the_horizon_of_a_changed_arm_is_asked_for_again(suite):
     assert suite.paste(suite.pytest("--arith-rerun"), "only what changed:").status == 0
     assert suite.paste(suite.pytest(), "for 1 horizon):").status == 0
     assert suite.pytest().status == 0
+
+
+ONE_LOOP = """
+import arithmeval, asyncio, generators
+
+LOOPS = set()
+
+async def pooled(formula: str) -> str:
+    LOOPS.add(asyncio.get_running_loop())
+    return f"{generators.restore(formula).result:f}"
+
+def pytest_unconfigure():
+    print("event loops:", len(LOOPS))
+
+arithmeval.register(arithmeval.Arm("pooled", tools=[pooled]))
+"""
+
+
+def test_trials_that_are_rerun_and_trials_that_are_asked_share_an_event_loop(suite):
+    suite.append("conftest.py", ONE_LOOP)
+    record(suite, "pooled")
+    suite.append("q.txt", "6 - 7\n")
+    ran = suite.pytest(*suite.online("record"), "--arith-rerun")
+    assert (ran.status, "event loops: 1" in ran.text) == (0, True)

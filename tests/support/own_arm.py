@@ -7,6 +7,7 @@ from arithmeval.run.asker import Asker
 from arithmeval.run.rerun import Rerunner
 from arithmeval.storage.cassette import TrialCassette
 from arithmeval.storage.recording import Recording
+from arithmeval.tools.user_code import UserCode
 from generators import restore
 from tests.support import in_process
 
@@ -16,8 +17,9 @@ class OwnArm:
         self.change(**fields)
         flags = {"model": "scripted", "mode": "record", "base_url": server.url, **flags}
         self.settings = in_process.settings(folder, cases="1", **flags)
-        self.asker = Asker(self.settings)
-        self.rerunner = Rerunner(self.settings)
+        self.code = UserCode(self.settings.options.timeout)
+        self.asker = Asker(self.settings, self.code)
+        self.rerunner = Rerunner(self.settings, self.code)
 
     def change(self, **fields):
         arms._registered.clear()
@@ -54,4 +56,4 @@ def own_arms(folder, server, monkeypatch):
     yield declare
     for each in made:
         each.asker.close()
-        each.rerunner.close()
+        each.code.close()
