@@ -128,7 +128,10 @@ def _add_facts(facts: Facts, source: Source, ledger: Ledger, results: Results) -
     lacking = "\n".join(filter(None, (describe_missing(source, ledger), changed)))
     shortfall = lacking or str(ledger.stop or "")
     if source.repeats_a_finished_run and not shortfall:
-        refusals.append(advice.already_finished(source.recording))
+        if error := ledger.last_error():
+            shortfall = f"The errors were asked again, and failed again. Last: {error}"
+        else:
+            refusals.append(advice.already_finished(source.recording))
     return replace(
         facts,
         tests_with_errors=len(ledger.tests_with_errors),

@@ -69,10 +69,15 @@ class Ledger:
     def measured_something(self) -> bool:
         return any(each.measured for each in (*self._counted.values(), *self.uncounted.values()))
 
+    def last_error(self) -> str:
+        trials = *self.trials(), *self.uncounted.copy().values()
+        return next((str(each.error) for each in reversed(trials) if not each.measured), "")
+
     def excess_errors(self, counted: list[Trial]) -> str:
         """Why the errors spoil the run, or "" if they do not."""
+        every_trial = list(({each.key: each for each in counted} | self.uncounted).values())
         # The counted trials have the limit to themselves too, so that no search can dilute it.
-        for trials in counted, [*counted, *self.uncounted.copy().values()]:
+        for trials in counted, every_trial:
             errors = [each for each in trials if not each.measured and each.key not in self.excused]
             if reason := too_many_errors(len(errors), len(trials)):
                 return f"{reason} Last: {errors[-1].error}"

@@ -36,6 +36,36 @@ def test_a_tag_of_only_errors_is_not_measured(project, server):
     assert (ran.status, "Every trial of 'rare' in the plain arm" in ran.summary) == (2, True)
 
 
+def sixty_problems(project):
+    project.write("q.txt", "\n".join(f"{n} + 1000" for n in range(60)))
+    project.append("pytest.ini", "arith_problems = q.txt\narith_arms = plain\n")
+
+
+def fail_on_seven(asked):
+    return failure(400, "odd") if asked.problem.first == 7 else perfect(asked)
+
+
+def test_an_error_counts_once_toward_the_limit_however_many_tests_meet_it(project, server):
+    sixty_problems(project)
+    project.write(
+        "tests/evals/test_own.py", "def test_own(model): model.ask('7+1000', arm='plain')"
+    )
+    server.script = fail_on_seven
+    ran = project.pytest(*project.online("record"))
+    assert (ran.status, "2 tests failed" in ran.summary) == (1, True)
+
+
+def test_an_error_that_comes_again_on_resuming_is_given_as_the_reason(project, server):
+    sixty_problems(project)
+    project.pytest(*project.online("record"), "--arith-accept")
+    server.script = fail_on_seven
+    night = project.live()
+    again = project.paste(night, "To ask the errors again:")
+    assert (again.status, "failed again. Last: HTTP 400: odd" in again.summary) == (2, True)
+    server.script = perfect
+    assert project.paste(night, "To ask the errors again:").status == 0
+
+
 def test_a_finished_run_is_not_resumed(project, server):
     project.record("--arith-cases=1", "--arith-accept")
     finished = project.live("--arith-history=history")
