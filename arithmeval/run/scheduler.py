@@ -5,6 +5,8 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterable
 from typing import Generic, TypeVar
 
+from arithmeval.core.errors import Stop
+
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
 # Replay takes half the time in batches that it takes one by one, between pytest's own steps.
@@ -25,6 +27,7 @@ class Scheduler(Generic[Key, Value]):
         self._queue: deque[Key] = deque()
         self._running: set[Key] = set()
         self._done: dict[Key, Value | Exception] = {}
+        self._stopped = False
         self._changed = threading.Condition()
 
     def run_ahead(self, keys: Iterable[Key]) -> None:
@@ -34,21 +37,27 @@ class Scheduler(Generic[Key, Value]):
 
     def result(self, key: Key) -> Value:
         with self._changed:
-            if key not in self._done and not self._most_threads:
-                self._work_on_a_batch(key)
-            elif key not in self._done and key not in self._running:
-                self._queue.appendleft(key)
-                self._start_threads()
-            self._changed.wait_for(lambda: key in self._done)
+            while key not in self._done:
+                if key in self._running:
+                    self._changed.wait_for(lambda: key in self._done)
+                elif self._stopped:
+                    raise Stop("The run has ended.")
+                elif self._most_threads:
+                    self._queue.appendleft(key)
+                    self._start_threads()
+                    self._changed.wait_for(lambda: key in self._done or self._stopped)
+                else:
+                    self._work_on_a_batch(key)
             outcome = self._done[key]
         if isinstance(outcome, Exception):
             raise outcome.with_traceback(None)
         return outcome
 
     def stop(self, *, wait: bool) -> None:
-        """Drop the keys that have not been started, and perhaps wait for the others."""
+        """Start no further key, and perhaps wait for those that have been started."""
         with self._changed:
-            self._queue.clear()
+            self._stopped = True
+            self._changed.notify_all()
             self._changed.wait_for(lambda: not (wait and self._running))
 
     def _work_on_a_batch(self, first: Key) -> None:
@@ -72,7 +81,7 @@ class Scheduler(Generic[Key, Value]):
 
     def _take(self) -> Key | None:
         with self._changed:
-            while self._queue:
+            while self._queue and not self._stopped:
                 key = self._queue.popleft()
                 if key not in self._done and key not in self._running:
                     self._running.add(key)
