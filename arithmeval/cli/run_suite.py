@@ -14,7 +14,7 @@ from arithmeval.cli.suite import nearest_ini
 from arithmeval.run.job import Job, JobResult
 from arithmeval.run.outcome import Status
 
-_LOOKED_PAST = ("cassettes", "runs", "node_modules", "venv", "build", "dist")
+_SKIPPED_FOLDERS = ("cassettes", "runs", "node_modules", "venv", "build", "dist")
 _CONFIGURATION = (
     *("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"),
     *("pyproject.toml", "tox.ini", "setup.cfg"),
@@ -92,7 +92,7 @@ def _stop(process: "subprocess.Popen[bytes]") -> None:
 
 def _has_accuracy_tests(folder: Path) -> bool:
     for place, folders, names in os.walk(folder):
-        folders[:] = [each for each in folders if each[0] != "." and each not in _LOOKED_PAST]
+        folders[:] = [each for each in folders if each[0] != "." and each not in _SKIPPED_FOLDERS]
         tests = (Path(place, name) for name in names if "test" in name and name.endswith(".py"))
         if any(b"mark.accuracy" in path.read_bytes() for path in tests if path.is_file()):
             return True

@@ -24,11 +24,11 @@ _SAMPLE = "arith_sample"
 _TEMPLATE = "question_template"
 
 
-def is_search(item: pytest.Item) -> bool:
-    """Any Hypothesis test that asks the model, marked or not."""
+def _is_search(item: pytest.Item) -> bool:
+    """Whether a test that takes the model is one of Hypothesis's, marked or not."""
     # A test can only be one of Hypothesis's if that has been imported, which takes a while.
     hypothesis = sys.modules.get("hypothesis")
-    return bool(hypothesis and _takes_model(item) and hypothesis.is_hypothesis_test(item.obj))  # type: ignore[attr-defined]
+    return bool(hypothesis and hypothesis.is_hypothesis_test(item.obj))  # type: ignore[attr-defined]
 
 
 def named_markers(config: pytest.Config) -> frozenset[str]:
@@ -67,10 +67,10 @@ class Collection:
         scope = self._settings.scope
         wanted = set(metafunc.fixturenames) - _parametrized_by_hand(metafunc)
         if "arm" in wanted:
-            # Only where a test names its operator can replay tell whether its ladder is recorded.
+            # Only where a test names its operator can replay tell whether its horizon is recorded.
             marked = metafunc.definition.get_closest_marker("horizon")
-            is_ladder = marked and "operator" in metafunc.fixturenames
-            metafunc.parametrize("arm", self._run.horizon_arms() if is_ladder else scope.arms)
+            is_horizon = marked and "operator" in metafunc.fixturenames
+            metafunc.parametrize("arm", self._run.horizon_arms() if is_horizon else scope.arms)
         if "problem" in wanted:
             metafunc.parametrize("problem", scope.problems, ids=problem_id)
         if "distribution" in wanted:
@@ -114,7 +114,7 @@ class Collection:
             ours = (item for item in items if _kind(item))
             _deselect(config, items, [i for i in ours if i.stash[PLANNED].nodeid in unwanted])
         # The gate follows the trials that it judges, and does not wait for the searches.
-        items.sort(key=lambda item: 2 if _kind(item) in ("search", "horizon") else takes_gate(item))
+        items.sort(key=lambda item: (_kind(item) in ("search", "horizon"), takes_gate(item)))
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         option = session.config.option
@@ -137,7 +137,7 @@ class Collection:
         counted: tuple[Kind, ...] = "horizon", "accuracy"
         kind: Kind = next((each for each in counted if each in markers), "other")
         arm, operator = params.get("arm"), params.get("operator")
-        if is_search(item):
+        if _is_search(item):
             kind = "search"
             # Without its folders, so that a search's recording survives a move.
             path, _, test = item.nodeid.partition("::")
@@ -201,7 +201,7 @@ def _kind(item: pytest.Item) -> Kind | None:
 
 
 def _takes_model(item: pytest.Item) -> bool:
-    """A test may have a parameter of that name, and an accuracy test may fetch it by name."""
+    """Whether the test uses our fixture, and not a parameter of that name. Accuracy tests do."""
     is_parameter = hasattr(item, "callspec") and "model" in item.callspec.params
     named = "model" in getattr(item, "fixturenames", ()) and not is_parameter
     return named or bool(item.get_closest_marker("accuracy"))

@@ -30,7 +30,7 @@ _LINES_SHOWN = 20
 
 
 class Command:
-    """The plugin that the wiring finds under this name."""
+    """Adjusts a run for `arithmeval run`, and collects its result. The wiring finds it by name."""
 
     __name__ = "arithmeval-command"
 
@@ -41,7 +41,7 @@ class Command:
         self.result = JobResult()
         self.has_settings = False
 
-    def adapt(self, settings: Settings) -> Settings:
+    def adjust_settings(self, settings: Settings) -> Settings:
         """The settings under `arithmeval run`. A job that only estimates ends here."""
         job, options = self._job, settings.options
         self.has_settings = True

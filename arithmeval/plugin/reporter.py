@@ -20,11 +20,11 @@ from arithmeval.run.run import Run
 
 class Reporter:
     def __init__(
-        self, run: Run, hand_over: Callable[[Results, list[Block], int], None] | None
+        self, run: Run, on_finish: Callable[[Results, list[Block], int], None] | None
     ) -> None:
-        """`arithmeval run` is handed the results, the notes on them and the number of requests."""
+        """`on_finish` gives `arithmeval run` the results, the notes and the requests sent."""
         self._run = run
-        self._hand_over = hand_over
+        self._on_finish = on_finish
         self._interrupted = False
         self._finished: Finished | None = None
 
@@ -56,9 +56,9 @@ class Reporter:
             return
         self._finished = finished
         session.exitstatus = pytest.ExitCode(finished.outcome.status)
-        if self._hand_over:
+        if self._on_finish:
             notes = [*_gate(finished, verbose), *self._notes(finished), *_reasons(finished)]
-            self._hand_over(finished.results, notes, self._run.spent.requests)
+            self._on_finish(finished.results, notes, self._run.spent.requests)
 
     # As the outermost wrapper, this prints last, below any long list of failures.
     @pytest.hookimpl(wrapper=True, tryfirst=True)

@@ -29,7 +29,7 @@ from arithmeval.storage.search_log import Example, SearchLog, decode, encode
 _MISS = (AssertionError, pytest.fail.Exception)
 
 
-class _Unaskable(Exception):
+class _NotInRecording(Exception):
     """Under another grading, an example went on to a problem that it did not reach before."""
 
 
@@ -167,7 +167,7 @@ class SearchDriver:
                 else decode(value)
                 for name, value in recorded.arguments.items()
             }
-            with suppress(*_MISS, UnsatisfiedAssumption, _Unaskable):
+            with suppress(*_MISS, UnsatisfiedAssumption, _NotInRecording):
                 self._try(example, arguments | given)
         raise _Halt
 
@@ -188,44 +188,44 @@ class SearchDriver:
         )
 
     def _try(self, example: Example, arguments: dict[str, Any]) -> None:
-        def settle() -> None:
+        def update_spending() -> None:
             self._spent |= {trial.key: trial.usage.requests for trial in asked}
 
-        def afford(key: TrialKey) -> None:
+        def check_budget(key: TrialKey) -> None:
             if self._recorded:
                 if self._regraded and not self._run.can_ask(key):
-                    raise _Unaskable
+                    raise _NotInRecording
                 return
-            settle()
+            update_spending()
             left = self._settings.search_budget - sum(self._spent.values())
             # An agent is taken to ask as a tool loop does.
             calls_tools = usual_requests(self._settings.arms[key.arm]) > 1
-            most = 1 + self._settings.prompting.rounds_for(key.problem) if calls_tools else 1
-            if most > left and key not in self._spent:
+            worst_case = 1 + self._settings.prompting.rounds_for(key.problem) if calls_tools else 1
+            if worst_case > left and key not in self._spent:
                 self._log.out_of_budget = True
                 raise _Halt
 
         asked = self._current.asked = []
-        self._current.before_asking = afford
-        whole = False
+        self._current.before_asking = check_budget
+        completed = False
         try:
             self._body(**arguments)
-            whole = True
+            completed = True
         except UnsatisfiedAssumption:
-            whole = True
+            completed = True
             raise
         except _MISS:
-            whole = example.failed = True
+            completed = example.failed = True
             raise
-        except (_Unaskable, NeverRan):
-            raise _Unaskable from None
+        except (_NotInRecording, NeverRan):
+            raise _NotInRecording from None
         except Exception as error:  # noqa: BLE001 - raised again once Hypothesis is left
             raise _Halt(error) from None
         finally:
-            settle()
+            update_spending()
             example.asked = [trial.key for trial in asked]
             identity = repr((example.arguments, example.draws))
-            if whole and identity not in self._seen:
+            if completed and identity not in self._seen:
                 self._seen.add(identity)
                 self._log.examples.append(example)
 

@@ -53,7 +53,7 @@ def _start_run(config: pytest.Config, flags: dict[str, Any], ini: dict[str, Any]
     given = Given(flags, config.invocation_params.dir), Given(ini, root, is_ini=True)
     settings, say = resolve(*given, _selection(config)), partial(write_line, config)
     if command := config.pluginmanager.get_plugin("arithmeval-command"):
-        settings, say = command.adapt(settings), command.say
+        settings, say = command.adjust_settings(settings), command.say
     run = Run(settings, say, base=load_base(settings))
     register = config.pluginmanager.register
     register(Progress(run, say), "arithmeval-progress")

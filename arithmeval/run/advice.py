@@ -134,13 +134,13 @@ def left_out_of(wider: Scope, *, recorded: Scope, run: Scope) -> list[str]:
 
 
 def regraded(
-    settings: Settings, results: Results, excused: set[TrialKey], verbose: bool
+    settings: Settings, results: Results, recorded_errors: set[TrialKey], verbose: bool
 ) -> list[str]:
     """List the outcomes that differ from the baseline only because they are graded otherwise."""
     if settings.baseline is None or settings.is_live or settings.options.accept:
         return []
     expectations = Expectations(settings)
-    trials = [each for each in results.trials if each.measured or each.key in excused]
+    trials = [each for each in results.trials if each.measured or each.key in recorded_errors]
     changes = expectations.regraded([*trials, *(s for s in results.searches if not s.error)])
     if expectations.other_tolerance:
         tolerance = settings.baseline.tolerance.describe()

@@ -11,7 +11,7 @@ from arithmeval.core.arm import ArmSpec
 from arithmeval.core.errors import TrialError, UserCodeError
 from arithmeval.core.secrets import hide_all
 from arithmeval.core.trial import Conversation, TrialKey
-from arithmeval.run.user_arms import TooSlow, UserArms, declared, takes_client
+from arithmeval.run.user_arms import TooSlow, UserArms, code_of, takes_client
 from arithmeval.storage.cassette import TrialCassette
 from arithmeval.tools.user_code import UserCode
 from generators import AnyProblem
@@ -61,7 +61,7 @@ class Asker:
 
     def _converse(self, key: TrialKey, cassette: TrialCassette) -> Conversation:
         spec = self._settings.arms[key.arm]
-        arm = declared(spec)
+        arm = code_of(spec)
         if not arm.agent:
             send = cassette.recording(self._connect().send)
             with self.throttle.trial(usual_requests(spec)):

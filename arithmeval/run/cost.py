@@ -36,22 +36,22 @@ def describe_missing(source: Source, ledger: Ledger) -> str:
         return ""
     settings, plan, logs = source.settings, ledger.plan, ledger.missing_logs
     commands = online_commands(settings)
-    apart = [log for log in logs if log.kind == "horizon"]
+    horizons = [log for log in logs if log.kind == "horizon"]
     # Unless the run named its horizons and found none, its own selection would record too many.
     recording, planned = source.recording, [log for log in plan.logs if log.kind == "horizon"]
     if not (recording.has_horizons() and all(recording.log_path(log).exists() for log in planned)):
-        apart = []
-    tests = (test.partition("::") for test in sorted({logs[log] for log in apart}))
+        horizons = []
+    tests = (test.partition("::") for test in sorted({logs[log] for log in horizons}))
     typed = (f"{shown(settings.root / path)}::{name}" for path, _, name in tests)
     for_horizons = commands.for_marker("horizon", *typed)
-    if any(recording.log_path(log).exists() for log in apart):
+    if any(recording.log_path(log).exists() for log in horizons):
         # A horizon that is partly recorded goes on with its own seed.
         for_horizons = replace(for_horizons, flags=for_horizons.flags | {"seed": []})
     lines = [
-        _how_to_record(source, commands.record(), ledger.missing_trials, logs.keys() - apart),
-        _how_to_record(source, for_horizons.record(), (), apart),
+        _how_to_record(source, commands.record(), ledger.missing_trials, logs.keys() - horizons),
+        _how_to_record(source, for_horizons.record(), (), horizons),
     ]
-    if not all(log in plan.logs for log in apart):
+    if not all(log in plan.logs for log in horizons):
         lines.append("A test that names its horizons in its body may go on to ask more.")
     return "\n".join(filter(None, lines))
 

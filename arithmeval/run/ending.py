@@ -45,20 +45,21 @@ def end_run(
         facts = replace(facts, gate=judge(results))
     verdict, not_run = facts.gate or Verdict(), advice.code_not_run(settings, source.replayed_arms)
     verdict = replace(verdict, remarks=(*verdict.remarks, *not_run))
+    results = replace(results, rules=find_rules(results.trials), verdict=verdict)
     outcome = decide(facts)
-    results = _with(outcome, replace(results, rules=find_rules(results.trials), verdict=verdict))
-    lines = [*not_run, *advice.regraded(settings, results, ledger.excused, verbose)]
+    results = _with_outcome(outcome, results)
+    lines = [*not_run, *advice.regraded(settings, results, ledger.recorded_errors, verbose)]
     try:
         lines += writes.AFTER[settings.options.mode](source, results, outcome.may_write)
         lines += _next_steps(source, ledger, results, facts)
     except (Stop, BadInput, OSError) as error:
         facts = replace(facts, write_errors=(error,))
     try:
-        lines[:0] = writes.write_outputs(settings.options, _with(decide(facts), results))
+        lines[:0] = writes.write_outputs(settings.options, _with_outcome(decide(facts), results))
     except (BadInput, OSError) as error:
         facts = replace(facts, write_errors=(*facts.write_errors, error))
     outcome = decide(facts)
-    return Finished(_with(outcome, results), outcome, facts.gate, lines)
+    return Finished(_with_outcome(outcome, results), outcome, facts.gate, lines)
 
 
 def results_of(source: Source, ledger: Ledger, trials: list[Trial]) -> Results:
@@ -111,8 +112,8 @@ def _about(source: Source, ledger: Ledger) -> About:
 
 def _close_recording(recorder: Recorder, ledger: Ledger) -> None:
     try:
-        for key, reason in recorder.settle_tools().items():
-            ledger.void(key, reason)
+        for key, reason in recorder.write_deferred().items():
+            ledger.mark_as_error(key, reason)
             ledger.stop = ledger.stop or Stop(f"In the {key.arm} arm, {reason}")
         recorder.finish_manifest(measured=ledger.measured_something())
     except (Stop, BadInput) as error:
@@ -146,7 +147,7 @@ def _add_facts(facts: Facts, source: Source, ledger: Ledger, results: Results) -
     )
 
 
-def _with(outcome: Outcome, results: Results) -> Results:
+def _with_outcome(outcome: Outcome, results: Results) -> Results:
     verdict = replace(results.verdict or Verdict(), status=outcome.status, reasons=outcome.reasons)
     about = replace(results.about, incomplete=outcome.incomplete)
     return replace(results, about=about, verdict=verdict)

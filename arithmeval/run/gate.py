@@ -23,18 +23,20 @@ def judge(
     *,
     baseline: Results | None,
     base: Results | None,
-    demanded: bool,
+    has_gate_test: bool,
 ) -> Verdict | None:
     """Judge a finished run by every check that is in force. None means that there is none.
 
     `baseline` is what a live run's recording has accepted, and `base` is what `--arith-against`
-    names. If a test has `demanded` the gate, the gate must have something to judge.
+    names. If the run `has_gate_test`, the gate must have something to judge.
     """
     gate = _against_baseline(settings, results, baseline) if baseline else None
     against = _against_base(settings, results, base) if base else None
-    reasons, remarks = _check_floors(settings, results, demanded=demanded)
+    reasons, remarks = _check_floors(settings, results, has_gate_test=has_gate_test)
     reasons += [headline(change) for change in (against, gate) if change and change.failed_arms]
-    if reason := _why_not_comparable(settings, results, baseline, gate, against, demanded=demanded):
+    if reason := _why_not_comparable(
+        settings, results, baseline, gate, against, has_gate_test=has_gate_test
+    ):
         reasons.append(reason)
     if base and base.about.incomplete:
         remarks.append(f"The base is incomplete. {base.about.incomplete}")
@@ -57,12 +59,12 @@ def judge(
 
 
 def _check_floors(
-    settings: Settings, results: Results, *, demanded: bool
+    settings: Settings, results: Results, *, has_gate_test: bool
 ) -> tuple[list[str], list[str]]:
     """Reasons to fail, and remarks."""
     floors = dict(settings.options.floor)
     # The ini file's floors are for runs that measure accuracy, which searches and horizons do not.
-    if not (floors and (results.trials or demanded or "floor" in settings.commands.flags)):
+    if not (floors and (results.trials or has_gate_test or "floor" in settings.commands.flags)):
         return [], []
     reasons = []
     for arm, floor in sorted(floors.items()):
@@ -138,17 +140,17 @@ def _why_not_comparable(
     gate: Change | None,
     against: Change | None,
     *,
-    demanded: bool,
+    has_gate_test: bool,
 ) -> str:
     """Why a check that is in force had nothing to judge, which must not pass for a success."""
-    if demanded and not (results.trials or _compared(gate) or _compared(against)):
+    if has_gate_test and not (results.trials or _compared(gate) or _compared(against)):
         return _NEEDS_TRIALS
     if against and not against.arms:
         return headline(against)
     if not settings.is_live or settings.options.accept or not results.trials:
         return ""
     if baseline is None:
-        if against or not demanded:
+        if against or not has_gate_test:
             return ""
         return (
             f"There is nothing to compare: {shown(settings.folder)} has no baseline. "

@@ -23,7 +23,7 @@ class Ledger:
         self.horizons: dict[LogId, Horizon] = {}
         self.uncounted: dict[TrialKey, Trial] = {}
         """The trials of searches, horizons and other tests that are no part of the accuracy."""
-        self.excused: set[TrialKey] = set()
+        self.recorded_errors: set[TrialKey] = set()
         """Errors that an earlier release recorded as replies."""
         self.tests_with_errors: set[str] = set()
         self.missing_trials: set[TrialKey] = set()
@@ -45,7 +45,7 @@ class Ledger:
             # A problem that is listed twice belongs where it is listed first.
             self._counted[trial.key] = min(earlier, trial, key=self._order)
 
-    def void(self, key: TrialKey, error: str) -> None:
+    def mark_as_error(self, key: TrialKey, error: str) -> None:
         """Make an error of a trial that was entered as measured."""
         for trials in self._counted, self.uncounted:
             if key in trials:
@@ -78,7 +78,7 @@ class Ledger:
         every_trial = list(({each.key: each for each in counted} | self.uncounted).values())
         # The counted trials have the limit to themselves too, so that no search can dilute it.
         for trials in counted, every_trial:
-            errors = [each for each in trials if not each.measured and each.key not in self.excused]
+            errors = list(filter(self._is_new_error, trials))
             if reason := too_many_errors(len(errors), len(trials)):
                 return f"{reason} Last: {errors[-1].error}"
         if reason := self._unmeasured_slice(counted):
@@ -88,9 +88,12 @@ class Ledger:
             return f"Every search ended in an error. Last: {searches[-1].error}"
         return ""
 
+    def _is_new_error(self, trial: Trial) -> bool:
+        return not trial.measured and trial.key not in self.recorded_errors
+
     def _unmeasured_slice(self, counted: list[Trial]) -> str:
-        """A slice with nothing but errors would pass every check, however few its trials."""
-        errors = {t.key: t.error for t in counted if not t.measured and t.key not in self.excused}
+        """Describe a slice whose trials are all errors, which would pass every other check."""
+        errors = {each.key: each.error for each in counted if self._is_new_error(each)}
         for arm in dict.fromkeys(key.arm for key in errors):
             trials = [each for each in counted if each.arm == arm]
             for label, members in summary.slices(trials):

@@ -41,7 +41,10 @@ def open_live_run(settings: Settings) -> tuple[Recording, Manifest | None]:
 
 
 def had_finished(settings: Settings, run: Recording) -> bool:
-    """Whether a resumed run had got to its end. One with nothing left to ask is refused."""
+    """Whether a resumed run had got to its end. One with nothing left to ask is refused.
+
+    Otherwise a wider selection of tests would let its old replies pass the gate again.
+    """
     try:
         results = read_results(run.folder / RESULTS)
     except BadInput:

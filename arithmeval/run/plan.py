@@ -16,7 +16,7 @@ class PlannedTest(NamedTuple):
     nodeid: str
     kind: Kind
     name: str
-    """A search's own name. For the rest, what the tests that differ only in problem share."""
+    """The name that a search is recorded under. Other tests share theirs with their siblings."""
     arm: str | None = None
     problem: AnyProblem | None = None
     sample: int = 0
@@ -41,9 +41,9 @@ class PlannedTest(NamedTuple):
 class Plan:
     """Says which trials to start ahead of their tests.
 
-    A test that names its arm in its body declares no trial. Once it has asked its problem in
-    some arm, the test's other parametrizations are prefetched in the same arm, until one of them
-    asks otherwise.
+    A test that names its arm in its body has no known trial. Once it has asked its problem in
+    some arm, its siblings are prefetched in the same arm, until one of them asks otherwise.
+    Siblings are the parametrizations of a test that differ only in problem or sample.
     """
 
     def __init__(
@@ -54,8 +54,8 @@ class Plan:
         has_horizons: bool = False,
     ) -> None:
         self.tests = {test.nodeid: test for test in tests}
-        self.declared = list(dict.fromkeys(key for test in tests if (key := test.key)))
-        self.expected: set[TrialKey] = set(self.declared)
+        self.known = list(dict.fromkeys(key for test in tests if (key := test.key)))
+        self.expected: set[TrialKey] = set(self.known)
         """The trials that will count toward accuracy."""
         self.unfinished = set(self.tests)
         self.logs = {
@@ -63,35 +63,35 @@ class Plan:
         }
         self.has_horizons = has_horizons
         """Whether the suite has horizon tests, selected or not."""
-        self.gate_demanded = False
+        self.gate_was_called = False
         self._window = window
         self._may_stop_early = may_stop_early
-        self._places = {key: place for place, key in enumerate(self.declared)}
+        self._places = {key: place for place, key in enumerate(self.known)}
         self._siblings: dict[str, list[PlannedTest]] = defaultdict(list)
         self._place_among_siblings: dict[str, int] = {}
-        self._usual_arms: dict[str, set[str]] = defaultdict(set)
+        self._guessed_arms: dict[str, set[str]] = defaultdict(set)
         self._arms_asked: dict[str, set[str]] = defaultdict(set)
         for test in tests:
             if test.problem and not test.key and test.kind in ("accuracy", "other"):
                 self._place_among_siblings[test.nodeid] = len(self._siblings[test.name])
                 self._siblings[test.name].append(test)
 
-    def learn(self, key: TrialKey, nodeid: str) -> list[TrialKey]:
+    def guess_from(self, key: TrialKey, nodeid: str) -> list[TrialKey]:
         """The trials that are now expected of the test's siblings, and were not before."""
         test = self.tests.get(nodeid)
         if nodeid not in self._place_among_siblings or not test or test.problem != key.problem:
             return []
         self._arms_asked[nodeid].add(key.arm)
-        if key.arm in self._usual_arms[test.name]:
+        if key.arm in self._guessed_arms[test.name]:
             return []
-        self._usual_arms[test.name].add(key.arm)
+        self._guessed_arms[test.name].add(key.arm)
         learned = _keys(self._siblings[test.name], key.arm)
         learned = [each for each in dict.fromkeys(learned) if each not in self.expected]
         if test.kind == "accuracy":
             self.expected.update(learned)
         return learned
 
-    def ahead(self, key: TrialKey, nodeid: str) -> list[TrialKey]:
+    def to_prefetch(self, key: TrialKey, nodeid: str) -> list[TrialKey]:
         """What to start, now that a test has asked for this."""
         if key.arm in self._arms_asked.get(nodeid, ()):
             # A guess runs only a little ahead, so that little is paid for if it is wrong.
@@ -101,19 +101,21 @@ class Plan:
         if (place := self._places.get(key)) is None:
             return []
         if self._may_stop_early:
-            return self.declared[place : place + self._window]
+            return self.known[place : place + self._window]
+        # Everything is queued now, so later calls return nothing.
         self._places = {}
         # Each arm's first trial leads, so that an arm which the server refuses is found at once.
-        return [*{key.arm: key for key in reversed(self.declared)}.values(), *self.declared]
+        return [*{key.arm: key for key in reversed(self.known)}.values(), *self.known]
 
-    def horizons_ahead(self) -> list[LogId]:
+    def horizons_to_prefetch(self) -> list[LogId]:
         return [] if self._may_stop_early else [log for log in self.logs if log.kind == "horizon"]
 
     def finish(self, nodeid: str) -> None:
         self.unfinished.discard(nodeid)
         if nodeid in self._place_among_siblings:
             name = self.tests[nodeid].name
-            if self._arms_asked.pop(nodeid, set()) != self._usual_arms[name]:
+            if self._arms_asked.pop(nodeid, set()) != self._guessed_arms[name]:
+                # The test asked in other arms than were guessed.
                 self._siblings[name] = []
 
     def still_to_count(self) -> list[TrialKey] | None:

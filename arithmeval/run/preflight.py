@@ -37,17 +37,18 @@ class Preflight:
     def check(self) -> None:
         """Announce the cost, or stop a replay that has no recording at all."""
         source, ledger, plan = self._source, self._ledger, self._ledger.plan
-        for warning in filter(None, [*self._settings.warnings, *map(self._mismatch, plan.logs)]):
+        warnings = [*self._settings.warnings, *map(self._check_recorded_horizon, plan.logs)]
+        for warning in filter(None, warnings):
             self._announce(f"Warning: {warning}")
         if source.recorder:
             logs = {log: requests_to_record(source, log) for log in plan.logs}
-            costs = [describe_cost(self._settings, source.unrecorded(plan.declared), logs)]
-            if again := describe_cost(self._settings, list(filter(source.reruns, plan.declared))):
+            costs = [describe_cost(self._settings, source.unrecorded(plan.known), logs)]
+            if again := describe_cost(self._settings, list(filter(source.reruns, plan.known))):
                 costs.append(f"up to {again.removeprefix('about ')} where your code has changed")
             if any(costs):
                 self._announce_cost(", and ".join(filter(None, costs)))
         elif not source.recording.folder.exists():
-            ledger.missing_trials.update(plan.declared)
+            ledger.missing_trials.update(plan.known)
             ledger.missing_logs.update(plan.logs)
             if missing := describe_missing(source, ledger):
                 raise Stop(missing)
@@ -55,7 +56,7 @@ class Preflight:
     def before_asking(self, key: TrialKey, test: str) -> None:
         """Announce the cost of tests that did not declare their trials."""
         plan = self._ledger.plan
-        if unrecorded := self._source.unrecorded(plan.learn(key, test)):
+        if unrecorded := self._source.unrecorded(plan.guess_from(key, test)):
             self._announce_cost(f"{describe_cost(self._settings, unrecorded)} in the {key.arm} arm")
         elif not self._has_announced and self._source.unrecorded([key]):
             tests = count(len(plan.unfinished), "test")
@@ -68,8 +69,8 @@ class Preflight:
             self._announce(f"If it is stopped, to finish this run: {command}")
         self._has_announced = True
 
-    def _mismatch(self, log_id: LogId) -> str:
-        """A warning where the options are not those that a recorded horizon was made with."""
+    def _check_recorded_horizon(self, log_id: LogId) -> str:
+        """Warn of options that differ from the recorded ones. Recording refuses another seed."""
         options = self._settings.options
         if log_id.kind != "horizon" or (options.seed is None and not options.horizon_budget):
             return ""

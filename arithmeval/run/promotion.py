@@ -94,11 +94,11 @@ def _complete(copy: Recording, run: Settings, old: Recording) -> None:
         # A carried search may meet one of the run's new replies, and then end otherwise.
         own = own.over(replace(carried, stale=(*carried.trials, *carried.searches)))
     # A run that was killed wrote no baseline, so every outcome is read from its cassette.
-    unread = {str(key) for key in run.scope.trial_keys() if copy.holds(key)}
-    trials: dict[str, Measured] = dict.fromkeys(unread, "no_answer")
-    draft = replace(own, trials=trials | own.trials, stale=(*own.stale, *unread))
+    to_regrade = {str(key) for key in run.scope.trial_keys() if copy.holds(key)}
+    trials: dict[str, Measured] = dict.fromkeys(to_regrade, "no_answer")
+    draft = replace(own, trials=trials | own.trials, stale=(*own.stale, *to_regrade))
     baseline = regraded(copy, draft, manifest.scope.problems if manifest else [])
-    if damaged := unread.intersection(baseline.stale):
+    if damaged := to_regrade.intersection(baseline.stale):
         raise _incomplete(run, f"has {count(len(damaged), 'damaged cassette')}")
     copy.write_baseline(baseline)
 

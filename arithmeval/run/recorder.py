@@ -30,26 +30,26 @@ class Recorder:
         self._settings = settings
         self._recording = recording
         self._started = datetime.now(UTC)
-        self._in_doubt: dict[TrialKey, TrialCassette] = {}
-        self._declared: set[str] = set()
-        self._declaring = threading.Lock()
+        self._deferred: dict[TrialKey, TrialCassette] = {}
+        self._arms_in_manifest: set[str] = set()
+        self._adding_arm = threading.Lock()
 
     def record(self, key: TrialKey) -> Conversation:
         """Ask the trial, and write its cassette."""
         arm = self._settings.arms[key.arm]
         try:
             conversation, cassette = self._ask(key)
-            if self.asker.user_arms.may_have_failed(key):
+            if self.asker.user_arms.called_failing_tool(key):
                 # Only the rest of the run can show whether the tool is broken.
-                self._in_doubt[key] = cassette
+                self._deferred[key] = cassette
             else:
                 conversation = self._write(key, cassette) or conversation
             if arm.tools and self.tools_unsupported:
-                raise self._tools_come_and_go()
+                raise self._halt_for_inconsistent_tools()
         except ToolsUnsupported as error:
             self.tools_unsupported = str(error)
             if self._has_tool_cassettes():
-                raise self._tools_come_and_go() from None
+                raise self._halt_for_inconsistent_tools() from None
             raise
         except Stop as stop:
             # Under the cap, trials that have requests set aside may still finish.
@@ -74,9 +74,9 @@ class Recorder:
         return self._ask(key)
 
     def _write(self, key: TrialKey, cassette: TrialCassette) -> Conversation | None:
-        """Under `--arith-rerun` the cassette replaces an old one."""
+        """Write the cassette. If another run wrote it first, return that run's conversation."""
         settings = self._settings
-        self._declare(key)
+        self._add_to_manifest(key)
         return self._recording.add_cassette(
             cassette,
             settings.prompting,
@@ -85,13 +85,13 @@ class Recorder:
             overwrite=settings.options.rerun,
         )
 
-    def settle_tools(self) -> dict[TrialKey, str]:
-        """Write the cassettes in doubt whose tool has worked. Return the others' faults."""
+    def write_deferred(self) -> dict[TrialKey, str]:
+        """Write the deferred cassettes whose tool has worked. Return the others' faults."""
         failed = self.asker.user_arms.failed_tools()
-        for key, cassette in list(self._in_doubt.items()):
+        for key, cassette in list(self._deferred.items()):
             if key not in failed:
                 self._write(key, cassette)
-        self._in_doubt.clear()
+        self._deferred.clear()
         return failed
 
     def save_log(self, log: Log) -> None:
@@ -120,7 +120,7 @@ class Recorder:
         self.manifest = self._recording.update_manifest(updated)
         self._recording.remove_partial_files()
 
-    def _tools_come_and_go(self) -> Stop:
+    def _halt_for_inconsistent_tools(self) -> Stop:
         """Stop the run: dropping the arm would leave a score of the few trials that got through."""
         reason = "The server takes tools in some requests but not in others"
         self.asker.throttle.halt(message := f"{reason}: {self.tools_unsupported}")
@@ -130,7 +130,7 @@ class Recorder:
         with_tools = (name for name, arm in self._settings.arms.items() if arm.tools)
         return any(any(self._recording.cassettes_of(name)) for name in with_tools)
 
-    def _declare(self, key: TrialKey) -> None:
+    def _add_to_manifest(self, key: TrialKey) -> None:
         """Add the trial's arm to the manifest, before the arm's first cassette is written."""
         settings, recording, arm = self._settings, self._recording, key.arm
 
@@ -147,12 +147,12 @@ class Recorder:
                 stored = replace(stored, scope=new.scope, tolerance=new.tolerance, arms=arms)
             return replace(stored, arms=stored.arms | {arm: spec})
 
-        with self._declaring:
-            if arm not in self._declared:
+        with self._adding_arm:
+            if arm not in self._arms_in_manifest:
                 self.manifest = recording.update_manifest(with_arm)
                 # results.json is now stale.
                 (recording.folder / RESULTS).unlink(missing_ok=True)
-                self._declared.add(arm)
+                self._arms_in_manifest.add(arm)
 
     def _new_manifest(self) -> Manifest:
         settings, folder = self._settings, self._recording.folder

@@ -10,7 +10,7 @@ from arithmeval.core.arm import Arm, ArmSpec
 from arithmeval.core.errors import RequestChanged
 from arithmeval.core.secrets import alike, hide_all
 from arithmeval.core.trial import Conversation, TrialKey
-from arithmeval.run.user_arms import UserArms, declared, takes_client
+from arithmeval.run.user_arms import UserArms, code_of, takes_client
 from arithmeval.storage.cassette import TrialCassette
 from arithmeval.storage.recording import Recording
 from arithmeval.storage.versioned import MALFORMED
@@ -48,7 +48,7 @@ class Rerunner:
         It equals the recorded one unless the code's answer has changed, or it left a request
         out. Raises RequestChanged where the cassette cannot answer the code.
         """
-        arm = declared(self._settings.arms[key.arm])
+        arm = code_of(self._settings.arms[key.arm])
         if arm.agent:
             return hide_all(self._rerun_agent(key, arm, cassette))
         return hide_all(self._user_arms.converse(key, arm, Playback(cassette.exchanges()).send))

@@ -156,21 +156,21 @@ class Run:
             if not self._ledger.plan.tests:
                 window = self._threads or BATCH
                 self._ledger.plan = Plan(tests, window, may_stop_early, has_horizons)
-                with suppress(Stop, BadInput), self._tracking():
+                with suppress(Stop, BadInput), self._tracking_failures():
                     self._preflight.check()
 
     def ask(self, key: TrialKey, *, test: str = "", counts: bool = True) -> Trial:
         """Get a trial, which may be an error. Only one that `counts` is part of the accuracy."""
-        with self._tracking():
+        with self._tracking_failures():
             with self._planning:
                 if self._recorder:
                     self._preflight.before_asking(key, test)
-                ahead = self._ledger.plan.ahead(key, test)
+                ahead = self._ledger.plan.to_prefetch(key, test)
             self._trials.run_ahead(ahead)
             trial = self._trial(key, counts=counts)
         if not trial.measured:
             self._ledger.tests_with_errors.add(test)
-            if key in self._ledger.excused:
+            if key in self._ledger.recorded_errors:
                 raise NeverRan(trial.error)
         return trial
 
@@ -179,7 +179,7 @@ class Run:
 
     def search_log(self, log_id: LogId, drawn_with: Json, *, test: str) -> SearchLog | None:
         """The examples to run again, or None if Hypothesis is to draw new ones."""
-        with self._tracking(log_id, test):
+        with self._tracking_failures(log_id, test):
             log = self._source.log(log_id)
         if not isinstance(log, SearchLog):
             return None
@@ -189,7 +189,7 @@ class Run:
         return None if self._recorder and log.drawn_with != drawn_with else log
 
     def finish_search(self, log: SearchLog, *, is_new: bool, error: str | None) -> Search:
-        with self._tracking():
+        with self._tracking_failures():
             trials = [self._trial(key, counts=False) for key in log.trial_keys()]
             search = self._ledger.searches[log.name] = summarise_search(log, trials, error)
             if is_new and self._recorder:
@@ -197,13 +197,13 @@ class Run:
         return search
 
     def horizon(self, log_id: LogId, *, test: str = "", may_ask: bool = False) -> Horizon:
-        with self._tracking(log_id, test):
+        with self._tracking_failures(log_id, test):
             planned = self._ledger.plan.tests.get(test)
             unmarked = planned and planned.kind != "horizon"
             recorded = self._source.recording.log_path(log_id).exists()
             if not may_ask and (self._recorder or (unmarked and not recorded)):
                 raise BadInput("A horizon is asked only by a test marked so, under -m horizon.")
-            self._horizons.run_ahead(self._ledger.plan.horizons_ahead())
+            self._horizons.run_ahead(self._ledger.plan.horizons_to_prefetch())
             horizon = self._ledger.horizons[log_id] = self._horizons.result(log_id)
         for trial in horizon.trials:
             # Replayed errors come from the log, so the ledger has not seen them.
@@ -213,12 +213,12 @@ class Run:
 
     def gate(self) -> Verdict | None:
         """The gate's verdict so far, or None if only the end of the run can give one."""
-        self._ledger.plan.gate_demanded = True
+        self._ledger.plan.gate_was_called = True
         if (keys := self._ledger.plan.still_to_count()) is None:
             return None
         # Under xdist other workers may not be done, so their trials are waited for.
         pending, ledger = [], self._ledger
-        with self._tracking():
+        with self._tracking_failures():
             for key in keys:
                 try:
                     pending.append(self._trials.result(key))
@@ -233,19 +233,23 @@ class Run:
 
     def _judge(self, results: Results) -> Verdict | None:
         """The gate's test and the end of the run share one judgement of the same results."""
-        settings, demanded = self.settings, self._ledger.plan.gate_demanded
-        inputs = results.trials, results.searches, results.horizons, demanded
+        settings, has_gate_test = self.settings, self._ledger.plan.gate_was_called
+        inputs = results.trials, results.searches, results.horizons, has_gate_test
         with self._judging:
             if self._judged[0] != inputs:
                 baseline = _baseline_of(settings, results)
                 verdict = judge(
-                    settings, results, baseline=baseline, base=self._base, demanded=demanded
+                    settings,
+                    results,
+                    baseline=baseline,
+                    base=self._base,
+                    has_gate_test=has_gate_test,
                 )
                 self._judged = inputs, verdict
             return self._judged[1]
 
     @contextmanager
-    def _tracking(self, log_id: LogId | None = None, test: str = "") -> Iterator[None]:
+    def _tracking_failures(self, log_id: LogId | None = None, test: str = "") -> Iterator[None]:
         """Tell the ledger what keeps the run, an arm or a log from going on."""
         # Replies that are paid for are still delivered after a stop.
         if self._ledger.stop and not self.spent.requests:
@@ -306,7 +310,7 @@ class Run:
     def _note_error(self, key: TrialKey, error: TrialError) -> None:
         if not self._recorder:
             if isinstance(error, NeverRan) and self.settings.baseline:
-                self._ledger.excused.add(key)
+                self._ledger.recorded_errors.add(key)
         elif self.settings.is_live and key in self._ledger.plan.expected:
             # Stop once errors exceed their limit, since the run can no longer pass.
             self._errors.add(key)
@@ -316,7 +320,7 @@ class Run:
 
 @contextmanager
 def _ignoring_ctrl_c() -> Iterator[None]:
-    """Nothing is being asked any more, and a break would leave files that disagree."""
+    """Ignore Ctrl-C while a run writes its files, which a break would leave in disagreement."""
     with ExitStack() as stack:
         # Only the main thread may set a handler, and only it is interrupted.
         if threading.current_thread() is threading.main_thread():

@@ -47,14 +47,17 @@ class _ToolRecord:
     raised: dict[TrialKey, Raised] = field(default_factory=dict)
 
     def is_broken(self, *, has_cassettes: bool) -> bool:
-        """A run that adds a problem or two to a recording may meet only bad arguments."""
+        """Whether every call raised, unless bad arguments explain that.
+
+        A run that adds a problem or two to a recording may meet only bad arguments.
+        """
         raised = dict(self.raised)
         few = len({key.problem for key in raised}) < _FEW_PROBLEMS
         bad_arguments = all(isinstance(each.error, _ABOUT_ARGUMENTS) for each in raised.values())
         return not (self.worked or (few and bad_arguments and has_cassettes))
 
 
-def declared(spec: ArmSpec) -> Arm:
+def code_of(spec: ArmSpec) -> Arm:
     """Return the arm's code. One that is only a prompt can be asked from its recording's data."""
     if arm := arms.known().get(spec.name):
         return arm
@@ -162,7 +165,7 @@ class UserArms:
             else:
                 record.worked = True
 
-    def may_have_failed(self, key: TrialKey) -> bool:
+    def called_failing_tool(self, key: TrialKey) -> bool:
         """Whether the trial called a tool that has raised on every call so far."""
         return any(key in each.raised and not each.worked for each in list(self._records.values()))
 

@@ -145,6 +145,6 @@ def _lacking_to_widen(source: Source, stored: Manifest, wider: Scope) -> int:
     # A test of the user's may ask every problem in an arm that is outside the scope.
     added = set(wider.arms) - set(stored.scope.arms)
     before = replace(stored.scope, arms=tuple(stored.arms.keys() - added))
-    never_whole = {key.arm for key in before.trial_keys() if not holds(key)}
-    arms = tuple(filter(source.supports, (stored.arms.keys() | added) - never_whole))
+    partly_recorded = {key.arm for key in before.trial_keys() if not holds(key)}
+    arms = tuple(filter(source.supports, (stored.arms.keys() | added) - partly_recorded))
     return sum(not holds(key) for key in replace(wider, arms=arms).trial_keys())

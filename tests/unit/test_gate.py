@@ -41,7 +41,7 @@ def run(size, wrong=(), arms=("plain",), tag=lambda _: None, **usage):
 def judged(tmp_path):
     """Judges a run. Its suite is its own problems and arms, unless `suite` is another run's."""
 
-    def judged(now, *, baseline=None, base=None, suite=None, demanded=False, **flags):
+    def judged(now, *, baseline=None, base=None, suite=None, has_gate_test=False, **flags):
         flags = {"model": "scripted", "cases": "1", "mode": "live"} | flags
         settings = in_process.settings(tmp_path, **flags, **({"against": "main"} if base else {}))
         whole = suite or now
@@ -51,7 +51,7 @@ def judged(tmp_path):
             arms=tuple(arm.name for arm in whole.arms),
         )
         settings = replace(settings, scope=scope)
-        verdict = judge(settings, now, baseline=baseline, base=base, demanded=demanded)
+        verdict = judge(settings, now, baseline=baseline, base=base, has_gate_test=has_gate_test)
         return replace(now, verdict=verdict)
 
     return judged
@@ -178,15 +178,15 @@ def test_an_arm_whose_tools_the_server_now_refuses_is_missing(compared):
 
 def test_a_base_without_the_recording_makes_every_arm_new(judged):
     nothing = Results(about=About(model="scripted"), tolerance=Tolerance(), arms=(), trials=[])
-    found = judged(run(10, wrong=[1]), base=nothing, demanded=True)
+    found = judged(run(10, wrong=[1]), base=nothing, has_gate_test=True)
     assert verdicts(found) == (0, {"plain": "new"})
     assert "changed" not in said(found)
 
 
 def test_a_gate_with_nothing_to_pair_fails(judged):
     assert judged(run(10, arms=["tool"]), baseline=run(10)).verdict.status == 1
-    assert "has no baseline" in said(judged(run(10), demanded=True))
-    assert judged(run(10), demanded=True, accept="true").verdict is None
+    assert "has no baseline" in said(judged(run(10), has_gate_test=True))
+    assert judged(run(10), has_gate_test=True, accept="true").verdict is None
 
 
 def test_a_loosened_tolerance_is_in_the_headline(judged):

@@ -29,7 +29,7 @@ def test_a_bad_option_is_named_in_one_line(tmp_path, name, text):
 
 def test_precedence(tmp_path):
     made = settings(tmp_path, model="m", mode="record", seed="1", cases="1", param=["top_p=1"])
-    Recorder(made, Recording(made.folder), None, None)._declare(made.scope.trial_keys()[0])
+    Recorder(made, Recording(made.folder), None, None)._add_to_manifest(made.scope.trial_keys()[0])
     assert settings(tmp_path, model="m").scope.selection.seed == 1
     assert settings(tmp_path, {"seed": "2"}, model="m").scope.selection.seed == 2
     assert settings(tmp_path, {"seed": "2"}, model="m", seed="3").scope.selection.seed == 3

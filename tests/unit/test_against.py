@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from arithmeval.core.errors import BadInput
-from arithmeval.run.base import open_base
+from arithmeval.run.against import open_base
 from tests.support import in_process
 from tests.support.git import commit, git, new_repository
 from tests.support.project import contents
