@@ -2,8 +2,8 @@
 
 import sys
 from collections.abc import Generator
-from functools import partial
-from typing import NoReturn
+from typing import Any
+from unittest import TestCase
 
 import pytest
 
@@ -18,12 +18,16 @@ from arithmeval.core.errors import (
     TrialError,
     Unmeasured,
 )
-from arithmeval.core.results import Search
+from arithmeval.core.trial import Trial
 from arithmeval.plugin.collection import PLANNED, named_markers, takes_gate
 from arithmeval.plugin.fixtures import Context, CurrentTest
 from arithmeval.report import story
 from arithmeval.report.document import visible
+from arithmeval.run.plan import PlannedTest
 
+Hook = Generator[None, Any, Any]
+Running = Generator[None, Any, BaseException | None]
+_EXPECTED_MISS = pytest.StashKey[str]()
 _REASONS_TO_SKIP: dict[type[Exception], str] = {
     NotRecorded: "not recorded",
     NeverRan: "regraded: the recorded reply cannot be graded",
@@ -41,8 +45,8 @@ class Execution:
         self._horizons_named = "horizon" in named_markers(config)
         self._writes_junit = bool(config.getoption("xmlpath", None))
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> Hook:
         """A fixture may do the asking, so the test is current from here on."""
         planned = item.stash.get(PLANNED, None)
         kind = planned.kind if planned else None
@@ -52,95 +56,118 @@ class Execution:
             sample=planned.sample if planned else 0,
             may_ask_horizons=kind == "horizon" and self._horizons_named,
         )
+        if not _is_ours(item):
+            return (yield)
+        try:
+            return (yield)
+        except (Unmeasured, BadInput) as error:
+            outcome = self._unmeasured(item, error)
+        raise outcome
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> Generator[None, object, object]:
-        planned = pyfuncitem.stash.get(PLANNED, None)
-        if not (planned and planned.kind == "search"):
+    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> Hook:
+        if not _is_ours(item := pyfuncitem):
             return (yield)
-        from arithmeval.plugin.search import SearchDriver
-
-        if sys.flags.optimize and pyfuncitem.config.getoption("assertmode") == "plain":
-            _fail("A search needs its asserts. Drop PYTHONOPTIMIZE or --assert=plain.")
-        driver = SearchDriver(pyfuncitem, planned, self._context)
-        with driver.steering():
-            yield
-        self._context.test.search = driver.finish()
+        planned = item.stash.get(PLANNED, None)
+        # The outcome is raised outside the handler, so that no traceback is chained to it.
+        try:
+            if planned and planned.kind == "search":
+                outcome = yield from self._search(item, planned)
+            else:
+                outcome = yield from self._trials(item, self._context.test)
+        except (Unmeasured, BadInput) as error:
+            outcome = self._unmeasured(item, error)
+        if isinstance(outcome, pytest.xfail.Exception) and not item.config.getoption("runxfail"):
+            item.stash[_EXPECTED_MISS] = str(outcome.msg)
+        elif outcome is not None:
+            raise outcome
         return True
 
-    def pytest_runtest_makereport(
-        self, item: pytest.Item, call: pytest.CallInfo[None]
-    ) -> pytest.TestReport | None:
-        """Replace what the test raised with our own outcome, as pytest does for a TestCase."""
-        if not (PLANNED in item.stash or takes_gate(item)):
-            return None
-        if call.when == "teardown":
-            self._add_junit_properties(item, self._context.test)
-            return None
-        judge = partial(self._judge, item, call)
-        judged = pytest.CallInfo.from_call(judge, call.when, reraise=KeyboardInterrupt)
-        if judged.excinfo:
-            call.excinfo = judged.excinfo
-        elif reason := judged.result:
-            # If it were raised, pytest would walk each xfail's traceback, at twice a trial's cost.
-            call.excinfo = None
-            report = pytest.TestReport.from_item_and_call(item, call)
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Hook:
+        """If it were raised, pytest would walk each xfail's traceback, at twice a trial's cost."""
+        report = yield
+        if report.failed and call.when == "call" and self._is_expected_in_unittest(item, call):
+            item.stash[_EXPECTED_MISS] = "as in the baseline"
+        if report.when == "call" and (reason := item.stash.get(_EXPECTED_MISS, None)):
+            del item.stash[_EXPECTED_MISS]
             report.outcome, report.wasxfail = "skipped", reason
             report.longrepr = f"expected miss: {reason}"
-            return report
+        return report
+
+    def _is_expected_in_unittest(self, item: pytest.Item, call: pytest.CallInfo[None]) -> bool:
+        """A TestCase reports its own failure, without passing through `pytest_pyfunc_call`."""
+        test = self._context.test
+        asserted = call.excinfo and call.excinfo.errisinstance(AssertionError)
+        if not (
+            asserted
+            and isinstance(getattr(item, "instance", None), TestCase)
+            and _has_counted_miss(test)
+        ):
+            return False
+        return isinstance(self._rule(test, failed=True), pytest.xfail.Exception)
+
+    def _trials(self, item: pytest.Function, test: CurrentTest) -> Running:
+        # Under PYTHONOPTIMIZE the test's own assert may be gone, so a miss counts without it.
+        failed = bool(sys.flags.optimize)
+        try:
+            yield
+        except (AssertionError, pytest.fail.Exception) as failure:
+            if outcome := self._explained(test):
+                return outcome
+            if not _has_counted_miss(test) or isinstance(failure, pytest.xfail.Exception):
+                raise
+            failed = True
+        finally:
+            self._add_junit_properties(item, test.asked)
+        return self._rule(test, failed=failed)
+
+    def _rule(self, test: CurrentTest, *, failed: bool) -> BaseException | None:
+        counted = test.asked if test.counts else []
+        outcomes = (self._expectations.of(trial) for trial in counted if trial.measured)
+        if against := [
+            each for each in outcomes if each.status == "fail" and (failed or each.remark)
+        ]:
+            told = "\n".join(story.tell(trial, self._settings.tolerance) for trial in counted)
+            return _failure(told, against[0].remark)
+        missed = next((trial for trial in counted if not trial.correct), None) if failed else None
+        return _expected(str(missed.cause)) if missed else None
+
+    def _explained(self, test: CurrentTest) -> BaseException | None:
+        """The outcome of a test whose assert failed on the gate's verdict, or on a horizon."""
+        if test.verdict and not test.verdict.passed:
+            return _failure("\n".join(map(visible, test.verdict.reasons)))
+        if any(not horizon.fits for horizon in test.horizons) and not self._settings.options.strict:
+            return _expected("no horizon fits")
         return None
 
-    def _judge(self, item: pytest.Item, call: pytest.CallInfo[None]) -> str | None:
-        """Fail or skip the test, or return why its miss is expected. None leaves it as it is."""
-        test, error = self._context.test, call.excinfo and call.excinfo.value
-        if isinstance(error, Unmeasured | BadInput):
-            self._unmeasured(item, error)
-        if call.when == "setup":
-            return None
-        reason = self._of_search(test.search) if test.search else self._of_trials(test, error)
-        if reason and item.config.getoption("runxfail"):
-            _fail(visible(reason))
-        return reason and visible(reason)
+    def _search(self, item: pytest.Function, planned: PlannedTest) -> Running:
+        from arithmeval.plugin.search import SearchDriver
 
-    def _of_trials(self, test: CurrentTest, error: BaseException | None) -> str | None:
-        counted = test.asked if test.counts else []
-        missed = next((trial for trial in counted if not trial.correct), None)
-        if error:
-            if not isinstance(error, AssertionError | pytest.fail.Exception):
-                return None
-            if test.verdict and not test.verdict.passed:
-                _fail("\n".join(map(visible, test.verdict.reasons)))
-            if not (self._settings.options.strict or all(each.fits for each in test.horizons)):
-                return "no horizon fits"
-            if not missed or isinstance(error, pytest.xfail.Exception):
-                return None
-        # Under PYTHONOPTIMIZE the test's own assert may be gone, so a miss counts without it.
-        failed = error or sys.flags.optimize
-        for outcome in (self._expectations.of(trial) for trial in counted if trial.measured):
-            if outcome.status == "fail" and (failed or outcome.remark):
-                text = "\n".join(story.tell(trial, self._settings.tolerance) for trial in counted)
-                _fail(text, outcome.remark)
-        return str(missed.cause) if failed and missed else None
-
-    def _of_search(self, search: Search) -> str | None:
+        if sys.flags.optimize and item.config.getoption("assertmode") == "plain":
+            return _failure("A search needs its asserts. Drop PYTHONOPTIMIZE or --assert=plain.")
+        driver = SearchDriver(item, planned, self._context)
+        with driver.steering():
+            yield
+        search = driver.finish()
+        self._add_junit_properties(item, list(search.smallest[:1]))
         outcome = self._expectations.of(search)
         if outcome.status == "fail":
-            _fail(story.tell_search(search, self._settings.tolerance), outcome.remark)
-        return f"smallest miss: {search.smallest_miss}" if search.smallest else None
+            return _failure(story.tell_search(search, self._settings.tolerance), outcome.remark)
+        return _expected(f"smallest miss: {search.smallest_miss}") if search.smallest else None
 
-    def _unmeasured(self, item: pytest.Item, error: Exception) -> NoReturn:
+    def _unmeasured(self, item: pytest.Item, error: Exception) -> BaseException:
         """The summary gives each reason once, so these outcomes are brief."""
         if isinstance(error, Stop | BadInput):
             item.session.shouldstop = "the model could not be measured"
-            pytest.skip("not measured")
+            return pytest.skip.Exception("not measured")
         if reason := _REASONS_TO_SKIP.get(type(error)):
-            pytest.skip(reason)
+            return pytest.skip.Exception(reason)
         if isinstance(error, TrialError) and self._expectations.gated:
-            pytest.skip(f"error: {visible(str(error))}")
-        _fail(f"error: {visible(str(error))}")
+            return pytest.skip.Exception(f"error: {visible(str(error))}")
+        return _failure(f"error: {visible(str(error))}")
 
-    def _add_junit_properties(self, item: pytest.Item, test: CurrentTest) -> None:
-        trials = test.search.smallest[:1] if test.search else test.asked
+    def _add_junit_properties(self, item: pytest.Item, trials: list[Trial]) -> None:
         for trial in trials if self._writes_junit else ():
             item.user_properties += [
                 ("problem", str(trial.problem)),
@@ -151,5 +178,17 @@ class Execution:
             ]
 
 
-def _fail(text: str, remark: str = "") -> NoReturn:
-    raise pytest.fail.Exception(f"{text}\n{remark}".strip(), pytrace=False) from None
+def _is_ours(item: pytest.Item) -> bool:
+    return PLANNED in item.stash or takes_gate(item)
+
+
+def _has_counted_miss(test: CurrentTest) -> bool:
+    return test.counts and not all(trial.correct for trial in test.asked)
+
+
+def _failure(told: str, remark: str = "") -> BaseException:
+    return pytest.fail.Exception(f"{told}\n{remark}".strip(), pytrace=False)
+
+
+def _expected(reason: str) -> BaseException:
+    return pytest.xfail.Exception(visible(reason), pytrace=False)

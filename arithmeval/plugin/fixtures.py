@@ -7,7 +7,7 @@ import pytest
 
 from arithmeval.config.settings import Settings
 from arithmeval.core.errors import TrialError
-from arithmeval.core.results import Horizon, Search, Verdict
+from arithmeval.core.results import Horizon, Verdict
 from arithmeval.core.tolerance import Tolerance
 from arithmeval.core.trial import Trial, TrialKey
 from arithmeval.inputs.text import parse_problem
@@ -29,7 +29,6 @@ class CurrentTest:
     before_asking: Callable[[TrialKey], None] | None = None
     asked: list[Trial] = field(default_factory=list)
     horizons: list[Horizon] = field(default_factory=list)
-    search: Search | None = None
     verdict: Verdict | None = None
 
 

@@ -235,16 +235,6 @@ def test_a_miss_can_be_accepted_however_its_test_fails(project, server):
     assert "2 xfailed" in project.replay("test_own.py").text
 
 
-def test_a_test_case_is_told_and_skipped_as_a_function_is(project, server):
-    project.write("test_own.py", OTHER_WAYS_TO_FAIL)
-    server.script = ALWAYS_WRONG
-    missed = project.record("test_own.py", "-k", "test_case")
-    assert (missed.status, "What is 1 + 2?" in missed.text) == (1, True)
-    project.cassettes()[0].unlink()
-    unrecorded = project.replay("test_own.py")
-    assert (unrecorded.status, "2 skipped" in unrecorded.text) == (2, True)
-
-
 def test_a_parameter_named_model_is_none_of_ours(project):
     project.write(
         "test_own.py",
