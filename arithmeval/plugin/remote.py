@@ -26,7 +26,7 @@ class Dispatcher:
     def pytest_configure_node(self, node: Any) -> None:
         channel = node.gateway.newchannel()
         settings = self._run.settings
-        # A worker sends no request, and the server's URL may hold a key.
+        # A worker sends no request, and a URL from the environment may hold a key.
         settings = replace(settings, options=replace(settings.options, base_url=None))
         node.workerinput[_KEY] = pickle.dumps(settings), channel
         channel.setcallback(self._on_call)

@@ -3,9 +3,8 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable
+from concurrent.futures import CancelledError
 from typing import Generic, TypeVar
-
-from arithmeval.core.errors import Stop
 
 Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
@@ -41,7 +40,7 @@ class Scheduler(Generic[Key, Value]):
                 if key in self._running:
                     self._changed.wait_for(lambda: key in self._done)
                 elif self._stopped:
-                    raise Stop("The run has ended.")
+                    raise CancelledError
                 elif self._most_threads:
                     self._queue.appendleft(key)
                     self._start_threads()

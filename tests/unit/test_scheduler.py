@@ -1,6 +1,7 @@
+from concurrent.futures import CancelledError
+
 import pytest
 
-from arithmeval.core.errors import Stop
 from arithmeval.run.scheduler import Scheduler
 
 
@@ -12,6 +13,6 @@ def test_a_stopped_scheduler_keeps_its_results_and_starts_nothing(threads):
     scheduler.stop(wait=True)
     # A horizon that is half done goes on to choose its next trials.
     scheduler.run_ahead([2, 3])
-    with pytest.raises(Stop):
+    with pytest.raises(CancelledError):
         scheduler.result(2)
     assert (scheduler.result(1), worked) == (2, [1])
