@@ -87,25 +87,25 @@ class Execution:
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Hook:
         """If it were raised, pytest would walk each xfail's traceback, at twice a trial's cost."""
         report = yield
-        if report.failed and call.when == "call" and self._is_expected_in_unittest(item, call):
-            item.stash[_EXPECTED_MISS] = "as in the baseline"
-        if report.when == "call" and (reason := item.stash.get(_EXPECTED_MISS, None)):
+        if report.when != "call":
+            return report
+        if isinstance(getattr(item, "instance", None), TestCase):
+            self._judge_test_case(item, call)
+        if reason := item.stash.get(_EXPECTED_MISS, None):
             del item.stash[_EXPECTED_MISS]
             report.outcome, report.wasxfail = "skipped", reason
             report.longrepr = f"expected miss: {reason}"
         return report
 
-    def _is_expected_in_unittest(self, item: pytest.Item, call: pytest.CallInfo[None]) -> bool:
+    def _judge_test_case(self, item: pytest.Item, call: pytest.CallInfo[None]) -> None:
         """A TestCase reports its own failure, without passing through `pytest_pyfunc_call`."""
         test = self._context.test
         asserted = call.excinfo and call.excinfo.errisinstance(AssertionError)
-        if not (
-            asserted
-            and isinstance(getattr(item, "instance", None), TestCase)
-            and _has_counted_miss(test)
-        ):
-            return False
-        return isinstance(self._rule(test, failed=True), pytest.xfail.Exception)
+        outcome = asserted and _has_counted_miss(test) and self._rule(test, failed=True)
+        if isinstance(outcome, pytest.xfail.Exception):
+            item.stash[_EXPECTED_MISS] = "as in the baseline"
+        # Each subtest has a report of its own, and is judged by its own trials.
+        test.asked = []
 
     def _trials(self, item: pytest.Function, test: CurrentTest) -> Running:
         # Under PYTHONOPTIMIZE the test's own assert may be gone, so a miss counts without it.
@@ -123,8 +123,8 @@ class Execution:
         return self._rule(test, failed=failed)
 
     def _rule(self, test: CurrentTest, *, failed: bool) -> BaseException | None:
-        counted = test.asked if test.counts else []
-        outcomes = (self._expectations.of(trial) for trial in counted if trial.measured)
+        counted = [trial for trial in test.asked if test.counts and trial.measured]
+        outcomes = map(self._expectations.of, counted)
         if against := [
             each for each in outcomes if each.status == "fail" and (failed or each.remark)
         ]:
@@ -183,7 +183,8 @@ def _is_ours(item: pytest.Item) -> bool:
 
 
 def _has_counted_miss(test: CurrentTest) -> bool:
-    return test.counts and not all(trial.correct for trial in test.asked)
+    """Whether a miss explains the test's failure. None does once a trial has gone unanswered."""
+    return test.counts and not (test.unanswered or all(trial.correct for trial in test.asked))
 
 
 def _failure(told: str, remark: str = "") -> BaseException:

@@ -28,6 +28,8 @@ class CurrentTest:
     may_ask_horizons: bool = False
     before_asking: Callable[[TrialKey], None] | None = None
     asked: list[Trial] = field(default_factory=list)
+    unanswered: list[TrialKey] = field(default_factory=list)
+    """Trials that ended in an error, or were broken off by a timeout."""
     horizons: list[Horizon] = field(default_factory=list)
     verdict: Verdict | None = None
 
@@ -60,10 +62,12 @@ class Model:
         key = TrialKey(arm, problem, test.sample)
         if test.before_asking:
             test.before_asking(key)
+        test.unanswered.append(key)
         trial = run.ask(key, test=test.nodeid, counts=test.counts)
         test.asked.append(trial)
         if not trial.measured:
             raise TrialError(f"{problem} in the {arm} arm was not measured: {trial.error}")
+        test.unanswered.remove(key)
         return trial
 
     def horizon(self, operator: str, *, arm: str) -> Horizon:
