@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from arithmeval.config.settings import Settings
 from arithmeval.core.errors import BadInput, Stop
 from arithmeval.core.results import About, Results, Verdict
 from arithmeval.core.trial import Trial
@@ -81,10 +82,6 @@ def _about(source: Source, ledger: Ledger) -> About:
     prompting, scope, commands = settings.prompting, settings.scope, settings.commands
     if settings.is_live:
         commands = commands.into(source.recording.folder)
-    horizons = advice.online_commands(settings).for_marker("horizon")
-    # Recording would only replay a horizon that is older than the baseline.
-    is_old = any(each.recorded_by for each in ledger.sorted_horizons())
-    horizon_command = horizons.live() if settings.is_live or is_old else horizons.record()
     return About(
         model=prompting.model,
         name=settings.folder.name,
@@ -105,9 +102,16 @@ def _about(source: Source, ledger: Ledger) -> About:
         price=dict(settings.options.price).get(prompting.model, ()),
         server=urlsplit(source.recording.server(manifest) or "").netloc,
         replay_command=commands.replay(),
-        horizon_command=horizon_command if ledger.plan.has_horizons else "",
+        horizon_command=_horizon_command(settings, ledger) if ledger.plan.has_horizons else "",
         tools_unsupported=source.tools_unsupported,
     )
+
+
+def _horizon_command(settings: Settings, ledger: Ledger) -> str:
+    commands = advice.online_commands(settings).for_marker("horizon")
+    # Recording would only replay a horizon that is older than the baseline.
+    is_old = any(each.recorded_by for each in ledger.sorted_horizons())
+    return commands.live() if settings.is_live or is_old else commands.record()
 
 
 def _close_recording(recorder: Recorder, ledger: Ledger) -> None:
@@ -162,8 +166,8 @@ def _next_steps(source: Source, ledger: Ledger, results: Results, facts: Facts) 
     if not settings.is_live and outcome.status <= Status.FAILED:
         lines += advice.next_step(settings, results, facts, recorded=source.trials_recorded)
     elif settings.is_live and source.manifest and not (accepted or source.repeats_a_finished_run):
-        complete = can_promote(recording.folder, settings.folder)
+        promotable = can_promote(recording.folder, settings.folder)
         lines += advice.next_steps_live(
-            settings, recording, results, ledger.tests_with_errors, can_promote=complete
+            settings, recording, results, ledger.tests_with_errors, can_promote=promotable
         )
     return lines

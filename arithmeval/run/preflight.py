@@ -54,7 +54,7 @@ class Preflight:
                 raise Stop(missing)
 
     def before_asking(self, key: TrialKey, test: str) -> None:
-        """Announce the cost of tests that did not declare their trials."""
+        """Announce the cost of tests whose trials were not known in advance."""
         plan = self._ledger.plan
         if unrecorded := self._source.unrecorded(plan.guess_from(key, test)):
             self._announce_cost(f"{describe_cost(self._settings, unrecorded)} in the {key.arm} arm")
